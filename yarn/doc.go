@@ -1,0 +1,23 @@
+// Package yarn holds the values that yarnkit's clients take and return. It does no I/O.
+//
+// # Naming things
+//
+// [ApplicationID], [AttemptID], [ContainerID] and [NodeID] are comparable, and parse and print as
+// Hadoop's do.
+//
+// # Sizing and placing containers
+//
+// A [Resource] is an amount of memory, CPU and any other type that the cluster counts. A
+// [Partition] names the nodes that carry one label, and a [Constraint] places containers relative
+// to each other or by node attribute.
+//
+// # Running something
+//
+// A [Launch] says what a [Container] runs and which files it needs. A [ContainerStatus] says how
+// that went; its [ExitCause] knows whether the task or the cluster is to blame.
+//
+// # Handling errors
+//
+// A daemon's refusal is a [*RemoteError]. Test for a kind of failure with [errors.Is] and a
+// sentinel such as [ErrApplicationNotFound].
+package yarn

@@ -1,0 +1,87 @@
+package yarn
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/yarnkit/yarnkit/internal/plaintext"
+)
+
+// Kinds of failure, for [errors.Is]. Each matches a daemon's refusal, and the same fault when a
+// client finds it first.
+var (
+	ErrApplicationNotFound = errors.New("application not found")
+	ErrAttemptNotFound     = errors.New("application attempt not found")
+	ErrContainerNotFound   = errors.New("container not found")
+	ErrQueueNotFound       = errors.New("queue not found")
+	ErrInvalidRequest      = errors.New("invalid request")
+	ErrInvalidPartition    = errors.New("invalid partition")
+	ErrUnknownResource     = errors.New("unknown resource type")
+	ErrAccessDenied        = errors.New("access denied")
+	ErrInvalidToken        = errors.New("invalid token")
+	ErrNotSupported        = errors.New("not supported by this cluster")
+)
+
+// RemoteError is an exception that a Hadoop daemon sent back.
+type RemoteError struct {
+	// Method is the call that failed, as in "getApplicationReport".
+	Method string
+	// Class is the exception's full Java class name.
+	Class string
+	// Message is the daemon's own words, without the stack trace.
+	Message string
+	// Stack is the Java stack trace, if one came.
+	Stack string
+}
+
+type remoteFacts struct {
+	kind   error
+	advice string
+}
+
+// remoteClasses is keyed by simple class name, as Hadoop has moved classes between packages.
+var remoteClasses = map[string]remoteFacts{
+	"ApplicationNotFoundException":             {ErrApplicationNotFound, "check the id; a ResourceManager also forgets old applications"},
+	"ApplicationAttemptNotFoundException":      {ErrAttemptNotFound, "the attempt is over, or never existed"},
+	"ContainerNotFoundException":               {ErrContainerNotFound, "the ResourceManager knows live containers only"},
+	"InvalidResourceRequestException":          {ErrInvalidRequest, ""},
+	"InvalidResourceBlacklistRequestException": {ErrInvalidRequest, ""},
+	"InvalidContainerReleaseException":         {ErrInvalidRequest, ""},
+	"SchedulerInvalidResourceRequestException": {ErrInvalidRequest, ""},
+	"InvalidLabelResourceRequestException":     {ErrInvalidPartition, ""},
+	"ResourceNotFoundException":                {ErrUnknownResource, ""},
+	"AccessControlException":                   {ErrAccessDenied, ""},
+	"AuthorizationException":                   {ErrAccessDenied, ""},
+	"InvalidToken":                             {ErrInvalidToken, "the token has expired, was cancelled, or belongs to an attempt that is over"},
+	"SaslException":                            {ErrInvalidToken, "the daemon did not accept these credentials"},
+	"YARNFeatureNotEnabledException":           {ErrNotSupported, "the cluster's operator can switch this on"},
+	"UnsupportedOperationException":            {ErrNotSupported, ""},
+	"RpcNoSuchMethodException":                 {ErrNotSupported, "this version of Hadoop is too old for the call"},
+}
+
+// Exception returns the class name without its package or outer class, as in "InvalidToken".
+func (e *RemoteError) Exception() string { return e.Class[strings.LastIndexAny(e.Class, ".$")+1:] }
+
+// Error gives the method, the daemon's words and, where it is known, what to do next. The text is
+// one line and safe for a terminal.
+func (e *RemoteError) Error() string {
+	text := e.Message + " (" + e.Exception() + ")"
+	if e.Method != "" {
+		text = e.Method + ": " + text
+	}
+	if advice := remoteClasses[e.Exception()].advice; advice != "" {
+		text += ": " + advice
+	}
+	return plaintext.Line(text)
+}
+
+// Is reports whether the exception is of the kind that a sentinel of this package stands for.
+func (e *RemoteError) Is(target error) bool {
+	if facts, known := remoteClasses[e.Exception()]; known {
+		return target == facts.kind
+	}
+	// The daemons wrap some exceptions in a plain YarnException, whose message starts with their name.
+	wrapped, _, _ := strings.Cut(e.Message, ":")
+	facts, known := remoteClasses[(&RemoteError{Class: wrapped}).Exception()]
+	return known && target == facts.kind
+}

@@ -1,0 +1,21 @@
+package yarn
+
+// FinalStatus is an ApplicationMaster's verdict on its application. The values are those of the wire.
+type FinalStatus int32
+
+// The verdicts. An application has none until it ends.
+const (
+	FinalUndefined FinalStatus = iota
+	FinalSucceeded
+	FinalFailed
+	FinalKilled
+	FinalEnded
+)
+
+// String returns Hadoop's name for the status.
+func (s FinalStatus) String() string {
+	return enumName(s, "UNDEFINED", "SUCCEEDED", "FAILED", "KILLED", "ENDED")
+}
+
+// MarshalText writes the name.
+func (s FinalStatus) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
