@@ -1,0 +1,131 @@
+package yarnconf
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/yarnkit/yarnkit/internal/manifest"
+)
+
+// ErrNotFound is matched by the error for a missing configuration.
+var ErrNotFound = errors.New("no Hadoop configuration found")
+
+// Load finds and reads core-site.xml, hdfs-site.xml and yarn-site.xml.
+//
+// If HADOOP_CONF_DIR or YARN_CONF_DIR is set, each file comes from the first of
+// the two that has it, and no other folder is tried. Otherwise the files come
+// from the first folder that has any, out of etc/hadoop and conf under
+// HADOOP_HOME and HADOOP_PREFIX, /etc/hadoop/conf and /etc/hadoop. With no file
+// the error matches [ErrNotFound] and lists those places.
+//
+// In a container of an application that appsubmit started, the submitter's
+// settings override the node's files, and are enough without them.
+func Load() (*Config, error) {
+	shipped, err := readManifest()
+	if err != nil {
+		return nil, err
+	}
+	c, err := loadSiteFiles(systemDirs)
+	if shipped == nil {
+		return c, err
+	}
+	if err != nil {
+		c = New(nil) // A node's files need not be readable by the application's user.
+	}
+	c.setAll(shipped.Settings, manifest.Name)
+	c.describesYARN = true
+	return c, nil
+}
+
+// LoadDir reads the site files in dir. If it has none, the error matches
+// [ErrNotFound].
+func LoadDir(dir string) (*Config, error) {
+	return load([]string{dir})
+}
+
+var systemDirs = []string{"/etc/hadoop/conf", "/etc/hadoop"}
+
+func loadSiteFiles(systemDirs []string) (*Config, error) {
+	if named := environmentDirs("HADOOP_CONF_DIR", "YARN_CONF_DIR"); len(named) > 0 {
+		c, err := load(named)
+		if errors.Is(err, ErrNotFound) {
+			err = fmt.Errorf("%w; check HADOOP_CONF_DIR and YARN_CONF_DIR", err)
+		}
+		return c, err
+	}
+	var usual []string
+	for _, home := range environmentDirs("HADOOP_HOME", "HADOOP_PREFIX") {
+		usual = append(usual, filepath.Join(home, "etc", "hadoop"), filepath.Join(home, "conf"))
+	}
+	usual = append(usual, systemDirs...)
+	for _, dir := range usual {
+		if c, err := LoadDir(dir); !errors.Is(err, ErrNotFound) {
+			return c, err
+		}
+	}
+	return nil, fmt.Errorf("%w; set HADOOP_CONF_DIR to the folder that holds your cluster's files", notFoundIn(usual))
+}
+
+func environmentDirs(names ...string) []string {
+	var dirs []string
+	for _, name := range names {
+		if dir := os.Getenv(name); dir != "" {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+func notFoundIn(dirs []string) error {
+	return fmt.Errorf("%w: looked for yarn-site.xml, core-site.xml and hdfs-site.xml in %s", ErrNotFound, strings.Join(dirs, ", "))
+}
+
+// load reads the site files from dirs, which play the part of Java's class path.
+func load(dirs []string) (*Config, error) {
+	c := &Config{settings: map[string]setting{}}
+	final := map[string]bool{}
+	apply := func(p property) {
+		if p.hasValue && !final[p.name] {
+			c.settings[p.name] = setting{p.value, p.file}
+		}
+		if p.final {
+			final[p.name] = true
+		}
+	}
+
+	found := false
+	for _, site := range siteFiles {
+		for name, value := range site.defaults {
+			apply(property{name: name, value: value, hasValue: true, file: SourceDefault})
+		}
+		path, ok := find(dirs, site.name)
+		if !ok {
+			continue
+		}
+		reader := siteReader{dirs: dirs, apply: apply}
+		if err := reader.readFile(path); err != nil {
+			return nil, fmt.Errorf("read Hadoop configuration: %w", err)
+		}
+		found, c.describesYARN = true, site.name == yarnSite
+	}
+	if !found {
+		return nil, notFoundIn(dirs)
+	}
+	return c, nil
+}
+
+// find returns the path of name in the first of dirs that has it. A file that
+// cannot be examined counts as present, so that reading it reports why.
+func find(dirs []string, name string) (string, bool) {
+	for _, dir := range dirs {
+		path := filepath.Join(dir, name)
+		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+			return path, true
+		}
+	}
+	return "", false
+}
