@@ -1,0 +1,87 @@
+package hadooprpc
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/yarnkit/yarnkit/internal/ipcpb"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+const protocolVersion = 1
+
+// The login methods that a server can offer.
+const (
+	methodSimple   = "SIMPLE"
+	methodToken    = "TOKEN"
+	methodKerberos = "KERBEROS"
+)
+
+// SplitMethod splits gRPC's "/package.Service/method" into the service's own name and the method.
+func SplitMethod(fullMethod string) (service, method string) {
+	service, method, _ = strings.Cut(strings.TrimPrefix(fullMethod, "/"), "/")
+	return service[strings.LastIndexByte(service, '.')+1:], method
+}
+
+// javaProtocol returns the name by which Hadoop knows a service: that of its Java interface.
+func javaProtocol(service string) string { return "org.apache.hadoop.yarn.api." + service + "PB" }
+
+// requestHeader returns the header of a frame that is not a call.
+//
+// With no client id it is ten bytes long, so its delimiter is a line feed. That
+// makes a web server answer the login's first frame instead of waiting for more.
+func requestHeader(id int32) *ipcpb.RPCRequestHeader {
+	return &ipcpb.RPCRequestHeader{
+		RpcKind:    ipcpb.RPCKind_RPC_PROTOCOL_BUFFER.Enum(),
+		RpcOp:      ipcpb.RPCRequestHeader_RPC_FINAL_PACKET.Enum(),
+		CallId:     &id,
+		ClientId:   []byte{},
+		RetryCount: new(int32(-1)),
+	}
+}
+
+func responseHeader(id int32, status ipcpb.RPCResponseHeader_RPCStatus) *ipcpb.RPCResponseHeader {
+	return &ipcpb.RPCResponseHeader{CallId: new(uint32(id)), Status: &status, ServerIpcVersionNum: new(uint32(version))}
+}
+
+// remoteError reads the exception in a header whose status is not success.
+func remoteError(h *ipcpb.RPCResponseHeader) *yarn.RemoteError {
+	e := &yarn.RemoteError{Class: h.GetExceptionClassName(), Message: h.GetErrorMsg()}
+	if i := strings.Index(e.Message, "\n\tat "); i >= 0 {
+		e.Message, e.Stack = e.Message[:i], e.Message[i+1:]
+	}
+	e.Message = strings.TrimSpace(e.Message)
+	return e
+}
+
+// saslFromServer decodes a frame that must be a SASL message or a refusal.
+func saslFromServer(payload []byte) (*ipcpb.RPCSasl, error) {
+	var header ipcpb.RPCResponseHeader
+	rest, err := cutMessage(payload, &header)
+	if err != nil {
+		return nil, err
+	}
+	if header.GetStatus() != ipcpb.RPCResponseHeader_SUCCESS {
+		return nil, remoteError(&header)
+	}
+	return saslBody(int32(header.GetCallId()), rest)
+}
+
+// saslFromClient decodes a frame that must be a SASL message.
+func saslFromClient(payload []byte) (*ipcpb.RPCSasl, error) {
+	var header ipcpb.RPCRequestHeader
+	rest, err := cutMessage(payload, &header)
+	if err != nil {
+		return nil, err
+	}
+	return saslBody(header.GetCallId(), rest)
+}
+
+func saslBody(id int32, body []byte) (*ipcpb.RPCSasl, error) {
+	if id != idSASL {
+		return nil, fmt.Errorf("got a frame with call id %d in place of a SASL message", id)
+	}
+	message := new(ipcpb.RPCSasl)
+	_, err := cutMessage(body, message)
+	return message, err
+}
