@@ -6,12 +6,12 @@ import "time"
 // standard error go to the files stdout and stderr in the container's log folder.
 //
 // All text must be UTF-8 without NUL. After quoting, the command and each environment variable
-// must stay under 128 KiB, which is Linux's limit for one argument.
+// may have 120 KiB, a little under what Linux allows one argument.
 type Launch struct {
 	// Args is the program and its arguments. They arrive literally, whatever they hold.
 	Args []string
-	// Script is a line of bash. The NodeManager first replaces its markers in it: <LOG_DIR> with
-	// the log folder, <CPS> with a colon, and {{NAME}} with $NAME.
+	// Script is a line of bash. YARN's portable markers work in it: <LOG_DIR> is the log folder,
+	// <CPS> a colon, and {{NAME}} is ${NAME}.
 	Script string
 
 	// Env holds environment variables whose values arrive literally.
