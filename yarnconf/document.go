@@ -1,6 +1,7 @@
 package yarnconf
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/rand"
 	"encoding/xml"
@@ -70,13 +71,22 @@ func (d *document) scan(text []byte, v visitor) error {
 
 // walk reads a file or an entity's text, and returns the last line it reached.
 func (d *document) walk(text []byte, v visitor) (line int, err error) {
-	decoder := d.decoder(text)
-	decoder.CharsetReader = charset.NewReaderLabel
+	var source bytes.Buffer // the current token as written
+	decoder := xml.NewDecoder(tap{bufio.NewReader(bytes.NewReader(text)), &source})
+	decoder.Entity = d.markers
+	decoder.CharsetReader = func(label string, r io.Reader) (io.Reader, error) {
+		r, err := charset.NewReaderLabel(label, r)
+		return tap{bufio.NewReader(r), &source}, err
+	}
 	for {
+		source.Reset()
 		token, err := decoder.Token()
 		line, _ = decoder.InputPos()
 		if errors.Is(err, io.EOF) {
 			return line, nil
+		}
+		if start, ok := token.(xml.StartElement); ok && len(start.Attr) > 0 {
+			token, err = d.rereadTag(source.String())
 		}
 		if err == nil {
 			err = d.visit(token, v)
@@ -87,10 +97,27 @@ func (d *document) walk(text []byte, v visitor) (line int, err error) {
 	}
 }
 
-func (d *document) decoder(text []byte) *xml.Decoder {
-	decoder := xml.NewDecoder(bytes.NewReader(text))
+// tap copies the bytes that a decoder takes.
+type tap struct {
+	*bufio.Reader
+	taken *bytes.Buffer
+}
+
+func (t tap) ReadByte() (byte, error) {
+	b, err := t.Reader.ReadByte()
+	t.taken.WriteByte(b)
+	return b, err
+}
+
+var attributeSpace = strings.NewReplacer("\r\n", " ", "\r", " ", "\n", " ", "\t", " ")
+
+// rereadTag applies XML's rule that a line break in an attribute is a space,
+// unless it is written as a character reference.
+func (d *document) rereadTag(tag string) (xml.Token, error) {
+	tag = "<" + strings.TrimPrefix(tag, "<") // Reading text takes the bracket after it too.
+	decoder := xml.NewDecoder(strings.NewReader(attributeSpace.Replace(tag)))
 	decoder.Entity = d.markers
-	return decoder
+	return decoder.RawToken()
 }
 
 func (d *document) visit(token xml.Token, v visitor) error {
@@ -109,7 +136,7 @@ func (d *document) visit(token xml.Token, v visitor) error {
 			if err := d.expand(attr.Value, &value); err != nil {
 				return err
 			}
-			token.Attr[i].Value = attributeSpace.Replace(value.String())
+			token.Attr[i].Value = value.String()
 		}
 		return v.start(token)
 	case xml.EndElement:
@@ -123,8 +150,6 @@ func (d *document) visit(token xml.Token, v visitor) error {
 	}
 	return nil
 }
-
-var attributeSpace = strings.NewReplacer("\n", " ", "\t", " ")
 
 // textOnly collects an attribute's value.
 type textOnly struct{ strings.Builder }
