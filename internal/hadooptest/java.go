@@ -47,6 +47,9 @@ type Program struct {
 	Flags []string
 	// Env is added to an environment that holds little but PATH.
 	Env []string
+
+	sources []string // further files whose classes go before Hadoop's
+	cluster *Cluster
 }
 
 // Command fetches and compiles what the program needs, and returns it ready to start.
@@ -58,17 +61,28 @@ func (p Program) Command(ctx context.Context) (*exec.Cmd, error) {
 	}
 	var before, after []string
 	class := cmp.Or(p.Class, strings.TrimSuffix(filepath.Base(p.Source), ".java"))
+	sources := p.sources
 	if p.Source != "" {
-		classes, err := compile(version, jars, p.Source)
+		sources = []string{p.Source}
+	}
+	for _, source := range sources {
+		classes, err := compile(version, jars, source)
 		if err != nil {
 			return nil, err
 		}
-		before = []string{classes}
+		before = append(before, classes)
 	}
 	if p.ConfDir != "" {
 		after = []string{p.ConfDir}
 	}
-	args := slices.Concat(OpenFlags, quickFlags, p.Flags, []string{class}, p.Args)
+	var classData []string
+	// An archive holds only while the jars come first.
+	if p.cluster != nil && len(before) == 0 {
+		if classData, err = p.cluster.classDataFlags(class); err != nil {
+			return nil, err
+		}
+	}
+	args := slices.Concat(OpenFlags, quickFlags, classData, p.Flags, []string{class}, p.Args)
 	cmd := exec.CommandContext(ctx, "java", args...)
 	cmd.Env = slices.Concat([]string{
 		"PATH=" + os.Getenv("PATH"),
