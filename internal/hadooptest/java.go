@@ -17,8 +17,8 @@ import (
 	"testing"
 )
 
-// OpenFlags are the JVM flags without which Hadoop fails on Java 17.
-var OpenFlags = []string{
+// openFlags are the JVM flags without which Hadoop fails on Java 17.
+var openFlags = []string{
 	"--add-opens=java.base/java.lang=ALL-UNNAMED",
 	"--add-opens=java.security.jgss/sun.security.krb5=ALL-UNNAMED",
 	"-Djava.net.preferIPv4Stack=true",
@@ -82,7 +82,7 @@ func (p Program) Command(ctx context.Context) (*exec.Cmd, error) {
 			return nil, err
 		}
 	}
-	args := slices.Concat(OpenFlags, quickFlags, classData, p.Flags, []string{class}, p.Args)
+	args := slices.Concat(openFlags, quickFlags, classData, p.Flags, []string{class}, p.Args)
 	cmd := exec.CommandContext(ctx, "java", args...)
 	cmd.Env = slices.Concat([]string{
 		"PATH=" + os.Getenv("PATH"),
