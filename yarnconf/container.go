@@ -34,6 +34,9 @@ type Container struct {
 	// An ApplicationMaster passes them on as [yarn.Launch.Files]; they then
 	// give workers its settings too. A staged keytab is never among them.
 	Files []yarn.LocalFile
+	// Executable is the staged program's path from the working directory, such
+	// as "./hello", to start a worker with. It is empty if none was staged.
+	Executable string
 	// StagingDir is the URL of the application's staging folder. It is empty
 	// if the application was not started by appsubmit.
 	StagingDir string
@@ -76,7 +79,7 @@ func (c *Container) addStaged() error {
 	if m == nil {
 		return err
 	}
-	c.StagingDir = m.StagingDir
+	c.StagingDir, c.Executable = m.StagingDir, m.Executable
 	for _, f := range m.Files {
 		c.Files = append(c.Files, f.LocalFile())
 	}

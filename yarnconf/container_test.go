@@ -14,7 +14,7 @@ import (
 
 const (
 	containerID     = "container_e03_1700000000000_0007_02_000001"
-	shippedManifest = `{"version": 1, "later": true, "stagingDir": "hdfs://ns/s",
+	shippedManifest = `{"version": 1, "later": true, "executable": "./app", "stagingDir": "hdfs://ns/s",
 		"settings": {"yarn.resourcemanager.scheduler.address": "shipped:1"},
 		"files": [{"name": "env", "url": "hdfs://ns/s/e.zip", "modifiedMs": 5, "size": 9, "unpack": true}]}`
 )
@@ -32,7 +32,7 @@ func TestLoadContainer(t *testing.T) {
 	got, err := LoadContainer()
 	require.NoError(t, err)
 	assert.Equal(t, &Container{
-		ID: id, Host: "n1", LogDir: "/l1", LocalDirs: []string{"/d1", "/d2"}, StagingDir: "hdfs://ns/s",
+		ID: id, Host: "n1", LogDir: "/l1", LocalDirs: []string{"/d1", "/d2"}, StagingDir: "hdfs://ns/s", Executable: "./app",
 		Files: []yarn.LocalFile{
 			{Name: "env", URL: "hdfs://ns/s/e.zip", Modified: time.UnixMilli(5), Size: 9, Unpack: true},
 			{Name: "m", URL: "hdfs://ns/s/m", Modified: time.UnixMilli(6)},

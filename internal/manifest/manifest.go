@@ -38,6 +38,7 @@ const MaxSize = 16 << 20
 type Manifest struct {
 	Version    int               `json:"version"`
 	StagingDir string            `json:"stagingDir"`
+	Executable string            `json:"executable,omitempty"`
 	Settings   map[string]string `json:"settings"`
 	Files      []File            `json:"files"`
 }
