@@ -1,0 +1,72 @@
+package kerberos
+
+import (
+	"cmp"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jcmturner/gokrb5/v8/config"
+	"github.com/jcmturner/gokrb5/v8/iana/etypeID"
+)
+
+// aesKeyTypes are the key types in use, in MIT's order of preference. The
+// older ones are retired, and their wrap tokens have other layouts.
+var aesKeyTypes = []int32{
+	etypeID.AES256_CTS_HMAC_SHA1_96, etypeID.AES128_CTS_HMAC_SHA1_96,
+	etypeID.AES256_CTS_HMAC_SHA384_192, etypeID.AES128_CTS_HMAC_SHA256_128,
+}
+
+// gokrb5 returns the settings that gokrb5 needs. Each exchange gets its own copy, as it reorders the KDCs in place.
+func (p *profile) gokrb5() *config.Config {
+	conf := config.New()
+	defaults := &conf.LibDefaults
+	defaults.DefaultRealm = p.libdefault("default_realm")
+	defaults.DNSLookupKDC = !slices.Contains([]string{"n", "no", "false", "nil", "0", "off"}, strings.ToLower(p.libdefault("dns_lookup_kdc")))
+	defaults.DefaultTGSEnctypeIDs = p.allowedKeyTypes("default_tgs_enctypes", aesKeyTypes)
+	if limit, err := strconv.Atoi(p.libdefault("udp_preference_limit")); err == nil {
+		defaults.UDPPreferenceLimit = limit
+	}
+	if seconds, err := strconv.Atoi(p.libdefault("clockskew")); err == nil {
+		defaults.Clockskew = time.Duration(seconds) * time.Second
+	}
+	kdcs := map[string][]string{}
+	for _, r := range slices.Backward(p.relations) {
+		switch {
+		case r.section == "domain_realm":
+			conf.DomainRealm[strings.ToLower(r.key)] = r.value
+		case r.section == "realms" && r.key == "kdc":
+			kdcs[r.group] = slices.Insert(kdcs[r.group], 0, kdcAddress(r.value))
+		}
+	}
+	for realm, addresses := range kdcs {
+		conf.Realms = append(conf.Realms, config.Realm{Realm: realm, KDC: addresses})
+	}
+	return conf
+}
+
+func kdcAddress(value string) string {
+	value, _, _ = strings.Cut(value, " ")
+	value = strings.TrimPrefix(strings.TrimPrefix(value, "tcp/"), "udp/")
+	if _, _, err := net.SplitHostPort(value); err == nil {
+		return value
+	}
+	return net.JoinHostPort(strings.Trim(value, "[]"), "88")
+}
+
+// allowedKeyTypes returns those of the candidates that the list under key names, in
+// its order. If it names none, as with DEFAULT or a family, the KDC chooses among all.
+func (p *profile) allowedKeyTypes(key string, candidates []int32) (allowed []int32) {
+	list := cmp.Or(p.libdefault(key), p.libdefault("permitted_enctypes"))
+	for _, name := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
+		if keyType := etypeID.ETypesByName[name]; slices.Contains(candidates, keyType) {
+			allowed = append(allowed, keyType)
+		}
+	}
+	if len(allowed) == 0 {
+		return candidates
+	}
+	return allowed
+}
