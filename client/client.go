@@ -1,0 +1,70 @@
+package client
+
+import (
+	"log/slog"
+
+	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/daemon"
+	"github.com/yarnkit/yarnkit/protocol"
+	"github.com/yarnkit/yarnkit/yarn"
+	"github.com/yarnkit/yarnkit/yarnconf"
+)
+
+// Options adjusts a [Client]. The zero value works.
+type Options struct {
+	// Credentials say who is calling. Nil means [auth.Load].
+	Credentials *auth.Credentials
+	// Logger hears of retries and failovers. Nil discards them.
+	Logger *slog.Logger
+	// Dial opens the connections. Nil means TCP.
+	Dial yarn.Dialer
+	// Trace is called around each RPC, if it is not nil.
+	Trace yarn.Tracer
+}
+
+// Client calls the ResourceManager. It is safe for concurrent use, and all its calls share one
+// connection.
+type Client struct {
+	conf    *yarnconf.Config
+	opts    Options
+	channel *daemon.Channel
+	stub    protocol.ApplicationClientProtocolClient
+}
+
+// New returns a client for the cluster that conf describes. It connects at the first call.
+func New(conf *yarnconf.Config, opts Options) (*Client, error) {
+	if opts.Credentials == nil {
+		creds, err := auth.Load(conf)
+		if err != nil {
+			return nil, err
+		}
+		opts.Credentials = creds
+	}
+	if opts.Logger == nil {
+		opts.Logger = slog.New(slog.DiscardHandler)
+	}
+	channel, err := daemon.Client(conf, daemon.Options{
+		Credentials: opts.Credentials,
+		Logger:      opts.Logger,
+		Dial:        opts.Dial,
+		Trace:       opts.Trace,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Client{conf: conf, opts: opts, channel: channel, stub: protocol.NewApplicationClientProtocolClient(channel)}, nil
+}
+
+// Config returns the configuration that the client was made with.
+func (c *Client) Config() *yarnconf.Config { return c.conf }
+
+// Options returns the options in force. Their Credentials and Logger are never nil.
+func (c *Client) Options() Options { return c.opts }
+
+// Raw returns the protocol's own stub. Its calls share the client's connection, identity and
+// failover.
+func (c *Client) Raw() protocol.ApplicationClientProtocolClient { return c.stub }
+
+// Close drops the connection, and fails the calls in flight and all later ones. Applications keep
+// running.
+func (c *Client) Close() error { return c.channel.Close() }
