@@ -1,0 +1,117 @@
+package hadoopfs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
+
+	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/webclient"
+)
+
+// failoverBudget is how long a name service may go without an active NameNode
+// before a call fails. An automatic failover takes some seconds.
+const failoverBudget = time.Minute
+
+// operation is one request to the NameNode. Each may be sent twice.
+type operation struct {
+	method string
+	op     string
+	name   string
+	query  url.Values
+}
+
+func (h *webHDFS) callJSON(ctx context.Context, op operation, reply any) error {
+	resp, err := h.call(ctx, op)
+	if err != nil {
+		return err
+	}
+	return webclient.DecodeJSON(resp, reply)
+}
+
+// call sends op to the active NameNode. A lone NameNode that does not answer
+// fails the call at once, since nothing is about to take its place.
+func (h *webHDFS) call(ctx context.Context, op operation) (*http.Response, error) {
+	req, err := h.request(ctx, op)
+	if err != nil {
+		return nil, err
+	}
+	pause := backoff.NewExponentialBackOff(
+		backoff.WithInitialInterval(200*time.Millisecond),
+		backoff.WithMaxInterval(3*time.Second),
+		backoff.WithMaxElapsedTime(failoverBudget))
+	return backoff.RetryNotifyWithData(
+		func() (*http.Response, error) { return h.tryEach(ctx, req) },
+		backoff.WithContext(pause, ctx),
+		func(err error, wait time.Duration) {
+			h.web.Logger().WarnContext(ctx, "HDFS is not ready; retrying", "filesystem", h.URL(""), "wait", wait, "error", err)
+		})
+}
+
+func (h *webHDFS) request(ctx context.Context, op operation) (webclient.Request, error) {
+	if !path.IsAbs(op.name) {
+		return webclient.Request{}, errors.New("the path is not absolute")
+	}
+	req := webclient.Request{
+		Method:       op.method,
+		URL:          webclient.WithPath(url.URL{}, "/webhdfs/v1"+path.Clean(op.name)),
+		Query:        url.Values{"op": {op.op}},
+		KerberosOnly: true,
+	}
+	maps.Copy(req.Query, op.query)
+	// A token cannot be used to get, renew or cancel a token.
+	if !strings.HasSuffix(op.op, "DELEGATIONTOKEN") {
+		token, found, err := h.heldToken(ctx)
+		if err != nil {
+			return webclient.Request{}, err
+		}
+		if found {
+			req.Delegation = auth.EncodeToken(token)
+		}
+	}
+	return req, nil
+}
+
+// tryEach asks each NameNode once, starting with the one that answered last.
+// Errors that waiting will not mend are marked permanent.
+func (h *webHDFS) tryEach(ctx context.Context, req webclient.Request) (*http.Response, error) {
+	var failures []string
+	first := int(h.active.Load())
+	for i := range h.nameNodes {
+		index := (first + i) % len(h.nameNodes)
+		node := h.nameNodes[index]
+		req.URL.Scheme, req.URL.Host = node.scheme, node.address
+		resp, err := h.web.Do(ctx, req)
+
+		var unreachable *webclient.ConnectionError
+		if errors.As(err, &unreachable) {
+			err = fmt.Errorf("%w (the NameNode's web address, from %s)", err, node.source)
+		}
+		if isNotReady(err) || unreachable != nil && len(h.nameNodes) > 1 {
+			failures = append(failures, err.Error())
+			continue
+		}
+		if index != first {
+			h.active.Store(int32(index))
+			h.web.Logger().DebugContext(ctx, "found the active NameNode", "address", node.address)
+		}
+		return resp, backoff.Permanent(err)
+	}
+	return nil, fmt.Errorf("no NameNode is active: %s", strings.Join(failures, "; "))
+}
+
+// isNotReady reports whether err comes from a NameNode that is a standby or is
+// still starting. A standby that is shown a token wraps its refusal.
+func isNotReady(err error) bool {
+	var refusal *webclient.StatusError
+	return hasClass(err, "StandbyException", "ObserverRetryOnActiveException", "RetriableException") ||
+		errors.As(err, &refusal) && hasClass(err, "SecurityException", "InvalidToken") && strings.Contains(refusal.Message, "StandbyException")
+}

@@ -1,0 +1,87 @@
+package hadoopfs
+
+import (
+	"errors"
+	"io/fs"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/yarnkit/yarnkit/internal/plaintext"
+	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+// pathError gives err the shape of package os's errors. It returns nil for nil.
+func (h *webHDFS) pathError(op, name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	var refusal *webclient.StatusError
+	if errors.As(err, &refusal) {
+		err = &refusalError{op: op, reply: refusal}
+	}
+	return &fs.PathError{Op: op, Path: h.URL(name), Err: err}
+}
+
+// refusalError is an error reply from HDFS.
+type refusalError struct {
+	op    string
+	reply *webclient.StatusError
+}
+
+func (e *refusalError) Error() string {
+	line, _, _ := strings.Cut(e.reply.Message, "\n")
+	if e.reply.Class == "" || line == "" {
+		return e.reply.Error()
+	}
+	return plaintext.Line(line)
+}
+
+func (e *refusalError) Is(target error) bool {
+	switch target {
+	case fs.ErrNotExist:
+		return hasClass(e.reply, "FileNotFoundException")
+	case fs.ErrExist:
+		return hasClass(e.reply, "FileAlreadyExistsException")
+	case fs.ErrPermission:
+		return e.reply.Status == http.StatusUnauthorized ||
+			hasClass(e.reply, "AccessControlException", "AuthorizationException", "SecurityException", "InvalidToken")
+	}
+	return false
+}
+
+// Unwrap keeps the Java class within the caller's reach.
+func (e *refusalError) Unwrap() error {
+	if e.reply.Class == "" {
+		return nil
+	}
+	message, stack, _ := strings.Cut(e.reply.Message, "\n")
+	return &yarn.RemoteError{Method: e.op, Class: e.reply.Class, Message: message, Stack: stack}
+}
+
+// hasClass reports whether err is a Java exception with one of these simple names.
+func hasClass(err error, names ...string) bool {
+	var refusal *webclient.StatusError
+	if !errors.As(err, &refusal) {
+		return false
+	}
+	return slices.Contains(names, refusal.Class[strings.LastIndexAny(refusal.Class, ".$")+1:])
+}
+
+// expectOK finishes a call whose reply has no body.
+func expectOK(resp *http.Response, err error) error {
+	if err != nil {
+		return err
+	}
+	if resp.StatusCode != http.StatusOK {
+		return unexpectedStatus(resp)
+	}
+	webclient.Discard(resp)
+	return nil
+}
+
+func unexpectedStatus(resp *http.Response) error {
+	webclient.Discard(resp)
+	return &webclient.StatusError{Address: resp.Request.URL.Host, Status: resp.StatusCode}
+}

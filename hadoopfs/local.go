@@ -1,0 +1,122 @@
+package hadoopfs
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"time"
+)
+
+// Local returns this machine's file system. A cluster can use its files only if
+// every node sees them under the same path: on one machine, or a shared mount.
+func Local() FS { return local{} }
+
+type local struct{}
+
+func (local) URL(name string) string { return "file://" + name }
+
+func (local) Home(context.Context) (string, error) {
+	home, err := os.UserHomeDir()
+	return filepath.ToSlash(home), err
+}
+
+func (local) Stat(_ context.Context, name string) (FileInfo, error) {
+	info, err := os.Stat(name)
+	if err != nil {
+		return FileInfo{}, err
+	}
+	return localInfo(info), nil
+}
+
+func (local) ReadDir(_ context.Context, name string) ([]FileInfo, error) {
+	entries, err := os.ReadDir(name)
+	if err != nil {
+		return nil, err
+	}
+	infos := make([]FileInfo, 0, len(entries))
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // removed since the listing
+		}
+		if err != nil {
+			return nil, err
+		}
+		infos = append(infos, localInfo(info))
+	}
+	return infos, nil
+}
+
+func localInfo(info fs.FileInfo) FileInfo {
+	return FileInfo{Name: info.Name(), Size: info.Size(), ModTime: info.ModTime().Truncate(time.Millisecond), Mode: info.Mode()}
+}
+
+func (local) Open(ctx context.Context, name string, offset, length int64) (io.ReadCloser, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := file.Seek(offset, io.SeekStart); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	var content io.Reader = contextReader{ctx, file}
+	if length >= 0 {
+		content = io.LimitReader(content, length)
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{content, file}, nil
+}
+
+func (local) Create(ctx context.Context, name string, content io.Reader, perm fs.FileMode) error {
+	if err := os.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return err
+	}
+	temporary := temporaryName(name)
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, contextReader{ctx, content})
+	// The umask has narrowed perm, and HDFS would not have.
+	if err = errors.Join(err, file.Chmod(perm), file.Close()); err == nil {
+		err = os.Rename(temporary, name)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(temporary))
+	}
+	return nil
+}
+
+func (local) MkdirAll(_ context.Context, name string, perm fs.FileMode) error {
+	return os.MkdirAll(name, perm)
+}
+
+func (local) RemoveAll(_ context.Context, name string) error { return os.RemoveAll(name) }
+
+func (local) Close() error { return nil }
+
+// temporaryName returns an unused name beside name. It starts with a dot, which
+// hides it from Hadoop's jobs.
+func temporaryName(name string) string {
+	return path.Join(path.Dir(name), "."+rand.Text()+".tmp")
+}
+
+// contextReader stops a long copy when its context ends.
+type contextReader struct {
+	ctx context.Context
+	r   io.Reader
+}
+
+func (r contextReader) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return r.r.Read(p)
+}

@@ -1,0 +1,105 @@
+package hadoopfs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+// tokenKinds tells the ResourceManager which protocol to renew a token with.
+// Left to itself, WebHDFS pairs its own kind with the RPC port, and the
+// application then fails at its first renewal.
+var tokenKinds = map[string]string{
+	schemeHDFS:          yarn.TokenHDFSDelegation,
+	schemeWebHDFS:       "WEBHDFS delegation",
+	schemeSecureWebHDFS: "SWEBHDFS delegation",
+}
+
+func (h *webHDFS) DelegationToken(ctx context.Context, renewer string) (yarn.Token, error) {
+	const op = "get a token for"
+	services, err := h.tokenServices(ctx)
+	if err != nil {
+		return yarn.Token{}, h.pathError(op, "", err)
+	}
+	query := url.Values{"renewer": {renewer}, "kind": {tokenKinds[h.scheme]}, "service": {services[0]}}
+	var reply struct{ Token *struct{ URLString string } }
+	if err := h.callJSON(ctx, operation{http.MethodGet, "GETDELEGATIONTOKEN", "/", query}, &reply); err != nil {
+		return yarn.Token{}, h.pathError(op, "", err)
+	}
+	if reply.Token == nil {
+		return yarn.Token{}, h.pathError(op, "", fmt.Errorf("it runs without Kerberos: %w", errors.ErrUnsupported))
+	}
+	token, err := auth.DecodeToken(reply.Token.URLString)
+	return token, h.pathError(op, "", err)
+}
+
+func (h *webHDFS) RenewToken(ctx context.Context, token yarn.Token) (time.Time, error) {
+	op := operation{http.MethodPut, "RENEWDELEGATIONTOKEN", "/", url.Values{"token": {auth.EncodeToken(token)}}}
+	var reply struct{ Long int64 }
+	if err := h.callJSON(ctx, op, &reply); err != nil {
+		return time.Time{}, h.pathError("renew a token for", "", err)
+	}
+	return time.UnixMilli(reply.Long), nil
+}
+
+func (h *webHDFS) CancelToken(ctx context.Context, token yarn.Token) error {
+	op := operation{http.MethodPut, "CANCELDELEGATIONTOKEN", "/", url.Values{"token": {auth.EncodeToken(token)}}}
+	return h.pathError("cancel a token for", "", expectOK(h.call(ctx, op)))
+}
+
+// heldToken returns the caller's token for this file system. It looks anew for
+// each call, because a long run replaces its tokens.
+func (h *webHDFS) heldToken(ctx context.Context) (token yarn.Token, found bool, err error) {
+	tokens := slices.DeleteFunc(h.web.Credentials().Tokens(), func(t yarn.Token) bool {
+		return t.Kind != tokenKinds[h.scheme]
+	})
+	if len(tokens) == 0 || !webclient.Secured(h.conf) {
+		return yarn.Token{}, false, nil
+	}
+	services, err := h.tokenServices(ctx)
+	if err != nil {
+		return yarn.Token{}, false, err
+	}
+	for _, token := range tokens {
+		if slices.Contains(services, token.Service) {
+			return token, true, nil
+		}
+	}
+	return yarn.Token{}, false, nil
+}
+
+// tokenServices returns the labels that this file system's tokens may bear,
+// starting with the one that Hadoop's own client looks for on a node.
+func (h *webHDFS) tokenServices(ctx context.Context) ([]string, error) {
+	if len(h.conf.Strings("dfs.ha.namenodes."+h.authority)) > 0 {
+		return []string{"ha-" + h.scheme + ":" + h.authority}, nil
+	}
+	host, port := splitAddress(h.nameNodes[0].address)
+	if h.scheme == schemeHDFS {
+		host, port = splitAddress(cmp.Or(h.conf.Get(keyRPCAddress+"."+h.authority), h.authority))
+		port = cmp.Or(port, defaultRPCPort)
+	}
+	named := net.JoinHostPort(host, port)
+	if !h.conf.Bool("hadoop.security.token.service.use_ip", true) {
+		return []string{named}, nil
+	}
+	ips, err := net.DefaultResolver.LookupIP(ctx, "ip4", host) // Hadoop runs on IPv4 alone.
+	if err != nil {
+		return nil, fmt.Errorf("tokens are labelled with the NameNode's IP address: %w", err)
+	}
+	var services []string
+	for _, ip := range ips {
+		services = append(services, net.JoinHostPort(ip.String(), port))
+	}
+	return append(services, named), nil
+}

@@ -1,0 +1,211 @@
+package hadoopfs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"path"
+	"strconv"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/yarnconf"
+)
+
+const (
+	schemeHDFS          = "hdfs"
+	schemeWebHDFS       = "webhdfs"
+	schemeSecureWebHDFS = "swebhdfs"
+
+	// cleanupTimeout bounds the removal of a failed upload, which outlives the
+	// caller's context.
+	cleanupTimeout = 10 * time.Second
+)
+
+// webHDFS reaches HDFS through its REST API, whatever scheme its URLs have.
+type webHDFS struct {
+	conf      *yarnconf.Config
+	scheme    string
+	authority string
+	web       *webclient.Client
+	nameNodes []nameNode
+	active    atomic.Int32 // index of the NameNode that answered last
+}
+
+func newWebHDFS(conf *yarnconf.Config, scheme, authority string, opts Options) (*webHDFS, error) {
+	nameNodes, err := findNameNodes(conf, scheme, authority)
+	if err != nil {
+		return nil, err
+	}
+	web, err := webclient.New(conf, webclient.Options(opts))
+	if err != nil {
+		return nil, err
+	}
+	return &webHDFS{conf: conf, scheme: scheme, authority: authority, web: web, nameNodes: nameNodes}, nil
+}
+
+func (h *webHDFS) URL(name string) string { return h.scheme + "://" + h.authority + name }
+
+func (h *webHDFS) Home(context.Context) (string, error) {
+	prefix := cmp.Or(h.conf.Get("dfs.user.home.dir.prefix"), "/user")
+	return path.Join(prefix, h.web.Credentials().User()), nil
+}
+
+// fileStatus is WebHDFS's description of a file.
+type fileStatus struct {
+	PathSuffix       string
+	Type             string
+	Length           int64
+	ModificationTime int64
+	Owner            string
+	Permission       string
+}
+
+func (s fileStatus) info(name string) FileInfo {
+	bits, _ := strconv.ParseUint(s.Permission, 8, 16) // Unreadable permissions grant nothing.
+	mode := fs.FileMode(bits).Perm()
+	if s.Type == "DIRECTORY" {
+		mode |= fs.ModeDir
+	}
+	return FileInfo{Name: name, Size: s.Length, ModTime: time.UnixMilli(s.ModificationTime), Mode: mode, Owner: s.Owner}
+}
+
+func (h *webHDFS) Stat(ctx context.Context, name string) (FileInfo, error) {
+	var reply struct{ FileStatus fileStatus }
+	if err := h.callJSON(ctx, operation{http.MethodGet, "GETFILESTATUS", name, nil}, &reply); err != nil {
+		return FileInfo{}, h.pathError("stat", name, err)
+	}
+	return reply.FileStatus.info(path.Base(name)), nil
+}
+
+func (h *webHDFS) ReadDir(ctx context.Context, name string) ([]FileInfo, error) {
+	var reply struct {
+		FileStatuses struct{ FileStatus []fileStatus }
+	}
+	if err := h.callJSON(ctx, operation{http.MethodGet, "LISTSTATUS", name, nil}, &reply); err != nil {
+		return nil, h.pathError("list", name, err)
+	}
+	infos := make([]FileInfo, 0, len(reply.FileStatuses.FileStatus))
+	for _, status := range reply.FileStatuses.FileStatus {
+		if status.PathSuffix == "" { // A file lists as itself, without a name.
+			return nil, h.pathError("list", name, syscall.ENOTDIR)
+		}
+		infos = append(infos, status.info(status.PathSuffix))
+	}
+	return infos, nil
+}
+
+func (h *webHDFS) Open(ctx context.Context, name string, offset, length int64) (io.ReadCloser, error) {
+	query := url.Values{"offset": {strconv.FormatInt(offset, 10)}}
+	if length >= 0 {
+		query.Set("length", strconv.FormatInt(length, 10))
+	}
+	resp, err := h.call(ctx, operation{http.MethodGet, "OPEN", name, query})
+	if err == nil && resp.StatusCode != http.StatusOK {
+		resp, err = h.web.Follow(resp, nil)
+	}
+	if err == nil && resp.StatusCode != http.StatusOK {
+		err = unexpectedStatus(resp)
+	}
+	if err != nil {
+		// HDFS refuses to read at the end of a file, and has no class for that.
+		if hasClass(err, "IOException") && h.endsBy(ctx, name, offset) {
+			return http.NoBody, nil
+		}
+		return nil, h.pathError("open", name, err)
+	}
+	return resp.Body, nil
+}
+
+func (h *webHDFS) endsBy(ctx context.Context, name string, offset int64) bool {
+	info, err := h.Stat(ctx, name)
+	return err == nil && !info.IsDir() && info.Size <= offset
+}
+
+func (h *webHDFS) Create(ctx context.Context, name string, content io.Reader, perm fs.FileMode) error {
+	// A broken upload leaves a short file, which must not bear the final name.
+	temporary := temporaryName(name)
+	redirect, err := h.call(ctx, operation{http.MethodPut, "CREATE", temporary, url.Values{"permission": {octal(perm)}}})
+	if err != nil {
+		return h.pathError("create", name, err)
+	}
+	if err = h.upload(redirect, content); err == nil {
+		err = h.rename(ctx, temporary, name)
+	}
+	if err != nil {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
+		defer cancel()
+		if err := h.RemoveAll(ctx, temporary); err != nil && !errors.Is(err, fs.ErrPermission) {
+			h.web.Logger().WarnContext(ctx, "could not remove a failed upload", "error", err)
+		}
+		return h.pathError("create", name, err)
+	}
+	return nil
+}
+
+func (h *webHDFS) upload(redirect *http.Response, content io.Reader) error {
+	source := &watchedReader{r: content}
+	resp, err := h.web.Follow(redirect, source)
+	if failure := source.failure.Load(); err != nil && failure != nil {
+		return *failure
+	}
+	if err != nil {
+		return err
+	}
+	if resp.StatusCode != http.StatusCreated {
+		return unexpectedStatus(resp)
+	}
+	webclient.Discard(resp)
+	return nil
+}
+
+// watchedReader remembers its source's error, which the HTTP transport would
+// report as the connection's.
+type watchedReader struct {
+	r       io.Reader
+	failure atomic.Pointer[error]
+}
+
+func (w *watchedReader) Read(p []byte) (int, error) {
+	n, err := w.r.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		w.failure.Store(&err)
+	}
+	return n, err
+}
+
+func (h *webHDFS) rename(ctx context.Context, from, to string) error {
+	query := url.Values{"destination": {to}, "renameoptions": {"OVERWRITE"}}
+	err := expectOK(h.call(ctx, operation{http.MethodPut, "RENAME", from, query}))
+	if hasClass(err, "FileNotFoundException") {
+		// Nobody else knows the temporary name. If the target is there, an
+		// earlier try took effect and a failover swallowed its reply.
+		if _, statErr := h.Stat(ctx, to); statErr == nil {
+			return nil
+		}
+	}
+	return err
+}
+
+func (h *webHDFS) MkdirAll(ctx context.Context, name string, perm fs.FileMode) error {
+	op := operation{http.MethodPut, "MKDIRS", name, url.Values{"permission": {octal(perm)}}}
+	return h.pathError("mkdir", name, h.callJSON(ctx, op, &struct{}{}))
+}
+
+func (h *webHDFS) RemoveAll(ctx context.Context, name string) error {
+	op := operation{http.MethodDelete, "DELETE", name, url.Values{"recursive": {"true"}}}
+	return h.pathError("remove", name, h.callJSON(ctx, op, &struct{}{}))
+}
+
+func (h *webHDFS) Close() error {
+	h.web.Close()
+	return nil
+}
+
+func octal(perm fs.FileMode) string { return strconv.FormatUint(uint64(perm.Perm()), 8) }
