@@ -55,6 +55,9 @@ func (p *Parser) Write(piece []byte) (int, error) {
 	return len(piece), nil
 }
 
+// Err returns the error that stopped the parser, if any.
+func (p *Parser) Err() error { return p.err }
+
 func (p *Parser) parse(line string) error {
 	fields := strings.Split(line, " ")
 	if p.lines == 1 || fields[0] == FileName {
