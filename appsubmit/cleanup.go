@@ -1,0 +1,82 @@
+package appsubmit
+
+import (
+	"context"
+	"errors"
+	"path"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+const (
+	cleanupTimeout = 10 * time.Second
+	// sweepTimeout bounds what old leftovers can cost a new application. The
+	// next one carries on.
+	sweepTimeout = 3 * time.Second
+	// forgottenAge tells an application that the ResourceManager has forgotten
+	// from one that is still being staged.
+	forgottenAge = 24 * time.Hour
+)
+
+// cleanupContext outlives ctx, whose end is often the reason for cleaning up.
+func cleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
+}
+
+// remove deletes the folder of an application. A failure is only logged, as it
+// says nothing about the application and a later sweep tries again.
+func (a stagingArea) remove(ctx context.Context, rm *client.Client, id yarn.ApplicationID) {
+	if a.disabled() {
+		return
+	}
+	ctx, cancel := cleanupContext(ctx)
+	defer cancel()
+	root, err := a.open(ctx, rm)
+	if err == nil {
+		defer root.Close()
+		err = root.RemoveAll(ctx, path.Join(root.dir, id.String()))
+	}
+	if err != nil {
+		rm.Options().Logger.WarnContext(ctx, "could not remove the staging folder", "application", id, "error", err)
+	}
+}
+
+// sweep removes what owner's ended applications have left beside the folder of current.
+func (r *stagingRoot) sweep(ctx context.Context, rm *client.Client, current yarn.ApplicationID, owner string) {
+	ctx, cancel := context.WithTimeout(ctx, sweepTimeout)
+	defer cancel()
+	entries, err := r.ReadDir(ctx, r.dir)
+
+	var group errgroup.Group
+	group.SetLimit(parallelism)
+	for _, entry := range entries {
+		id, err := yarn.ParseApplicationID(entry.Name)
+		if err != nil || id == current || !entry.IsDir() || entry.Owner != owner {
+			continue
+		}
+		group.Go(func() error {
+			if !hasEnded(ctx, rm, id, entry, current) {
+				return nil
+			}
+			return r.RemoveAll(ctx, path.Join(r.dir, entry.Name))
+		})
+	}
+	if err = errors.Join(err, group.Wait()); err != nil {
+		rm.Options().Logger.DebugContext(ctx, "could not sweep the staging folder", "error", err)
+	}
+}
+
+// hasEnded is false when in doubt. An unknown id from another start of the
+// ResourceManager may be running on another cluster that shares the file system.
+func hasEnded(ctx context.Context, rm *client.Client, id yarn.ApplicationID, dir hadoopfs.FileInfo, current yarn.ApplicationID) bool {
+	report, err := rm.Application(ctx, id)
+	if errors.Is(err, yarn.ErrApplicationNotFound) {
+		return id.Cluster == current.Cluster && time.Since(dir.ModTime) > forgottenAge
+	}
+	return err == nil && report.State.Ended()
+}

@@ -1,0 +1,223 @@
+package appsubmit
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/internal/manifest"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+// Submit stages the files of spec and submits the application. It returns once
+// the queue has accepted it; from then on ctx has no hold on the application.
+//
+// On an error, cancellation included, Submit undoes what it did: no
+// application, staged file or new token is left. A fault in spec is found
+// before any upload where that is possible, and matches
+// [yarn.ErrInvalidRequest], or [io/fs.ErrNotExist] for a missing file.
+//
+// Submit also removes the staging folders that the user's ended applications
+// have left in the same place.
+func Submit(ctx context.Context, rm *client.Client, spec Spec) (*App, error) {
+	plan, err := newPlan(rm.Config(), rm.Options().Credentials, spec)
+	if err != nil {
+		return nil, err
+	}
+	s := &submission{plan: plan, rm: rm, spec: spec, area: areaOf(rm, spec), tokens: newTokenSet(rm)}
+	defer s.close()
+	if err := s.run(ctx); err != nil {
+		return nil, s.undo(ctx, err)
+	}
+	return &App{rm: rm, id: s.context.ID, area: s.area, files: s.files, tokens: s.tokens.file}, nil
+}
+
+// submission is one call of Submit, with what it has done so far.
+type submission struct {
+	*plan
+	rm     *client.Client
+	spec   Spec
+	area   stagingArea
+	tokens *tokenSet
+
+	root     *stagingRoot
+	dir      string           // the application's folder, once it is known to be ours
+	files    []yarn.LocalFile // those that workers may have
+	sweeping sync.WaitGroup
+	inDoubt  bool // the ResourceManager may hold the application
+}
+
+func (s *submission) run(ctx context.Context) error {
+	if s.area.disabled() && len(s.sources) > 0 {
+		return invalid("%s is %q, so the application can have no Executable, Files or Keytab", stagingKey, noStaging)
+	}
+	if err := s.prepare(ctx); err != nil {
+		return err
+	}
+
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.tokens.collect(groupCtx, s.spec, s.root) })
+	if s.root != nil {
+		group.Go(func() error { return s.stage(groupCtx, ctx) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+
+	s.context.TokenFile = yarn.NewSecret(s.tokens.file.Marshal())
+	s.context.KeepTokens = s.spec.KeepTokens || s.tokens.inherited
+	s.actAsSubmitter()
+	_, err := s.rm.Submit(ctx, s.context)
+	s.inDoubt = !isRefusal(err)
+	return err
+}
+
+// prepare makes, all at once, the round trips that change nothing.
+func (s *submission) prepare(ctx context.Context) error {
+	var issued client.NewApplication
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelism)
+	group.Go(func() (err error) {
+		issued, err = s.rm.NewApplication(ctx)
+		return err
+	})
+	if !s.area.disabled() {
+		group.Go(func() (err error) {
+			s.root, err = s.area.open(ctx, s.rm)
+			return err
+		})
+	}
+	if profile := s.spec.Master.Profile; profile != "" {
+		group.Go(func() (err error) {
+			s.context.MasterResource, err = s.rm.ResourceProfile(ctx, profile, s.spec.Master.Resource)
+			return err
+		})
+	}
+	for _, source := range s.sources {
+		if source.inPlace() {
+			group.Go(func() error { return s.useInPlace(ctx, source) })
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	s.context.ID = issued.ID
+	if size, limit := s.context.MasterResource, issued.MaxResource; size.MemoryMB > limit.MemoryMB || size.VCores > limit.VCores {
+		return invalid("the ApplicationMaster's size %v is above the cluster's maximum of %v", size, limit)
+	}
+	return nil
+}
+
+func (s *submission) useInPlace(ctx context.Context, source *source) error {
+	fsys, name, err := locate(s.rm, s.spec.FileSystem, source.Path)
+	if err == nil {
+		defer fsys.Close()
+		err = source.useInPlace(ctx, fsys, name)
+	}
+	if err != nil {
+		return fmt.Errorf("stage %q: %w", source.Path, err)
+	}
+	return nil
+}
+
+// stage fills the application's folder. The sweep that it starts runs under
+// sweepCtx, so that it can go on while the application is submitted.
+func (s *submission) stage(ctx, sweepCtx context.Context) error {
+	dir := path.Join(s.root.dir, s.context.ID.String())
+	owner, err := s.root.makePrivate(ctx, dir)
+	if err == nil || ctx.Err() != nil { // A cancelled call may have made it.
+		s.dir = dir
+	}
+	if err != nil {
+		return err
+	}
+	id := s.context.ID
+	s.sweeping.Go(func() { s.root.sweep(sweepCtx, s.rm, id, owner) })
+
+	if err := uploadAll(ctx, s.root, dir, s.sources, s.spec.OnUpload); err != nil {
+		return err
+	}
+	for _, source := range s.sources {
+		s.context.Master.Files = append(s.context.Master.Files, source.staged)
+		if !source.masterOnly {
+			s.files = append(s.files, source.staged)
+		}
+	}
+	return s.stageManifest(ctx)
+}
+
+func (s *submission) stageManifest(ctx context.Context) error {
+	m := manifest.Manifest{StagingDir: s.root.URL(s.dir), Executable: s.executable, Settings: s.settings}
+	for _, file := range s.files {
+		m.Files = append(m.Files, manifest.FileOf(file))
+	}
+	content, err := m.Marshal()
+	if err != nil {
+		return err
+	}
+	source := &source{File: File{Name: manifest.Name, Content: content}}
+	if err := source.upload(ctx, s.root, path.Join(s.dir, manifest.Name), io.Discard); err != nil {
+		return err
+	}
+	s.files = append(s.files, source.staged)
+	s.context.Master.Files = append(s.context.Master.Files, source.staged)
+	entry, err := json.Marshal(manifest.FileOf(source.staged))
+	s.setMasterEnv(manifest.EnvSelf, string(entry))
+	return err
+}
+
+// actAsSubmitter lets the ApplicationMaster reach the submitter's files where,
+// without Kerberos, containers run as the NodeManager's own user.
+func (s *submission) actAsSubmitter() {
+	const name = "HADOOP_USER_NAME"
+	_, literal := s.spec.Master.Env[name]
+	_, expanded := s.spec.Master.ExpandEnv[name]
+	if !literal && !expanded && !usesKerberos(s.rm.Config()) {
+		s.setMasterEnv(name, s.rm.Options().Credentials.User())
+	}
+}
+
+func (s *submission) setMasterEnv(name, value string) {
+	if !s.spec.Unmanaged {
+		s.context.Master.Env[name] = value
+	}
+}
+
+// isRefusal reports whether err proves that the application will not run.
+func isRefusal(err error) bool {
+	_, rejected := errors.AsType[*client.RejectedError](err)
+	return rejected || errors.Is(err, yarn.ErrInvalidRequest) || errors.Is(err, yarn.ErrInvalidPartition) ||
+		errors.Is(err, yarn.ErrUnknownResource)
+}
+
+// undo returns cause, with a warning added if the application may live on.
+func (s *submission) undo(ctx context.Context, cause error) error {
+	if s.inDoubt {
+		ctx, cancel := cleanupContext(ctx)
+		defer cancel()
+		err := s.rm.Kill(ctx, s.context.ID, "its submission did not complete")
+		if err != nil && !errors.Is(err, yarn.ErrApplicationNotFound) {
+			cause = fmt.Errorf("%w; %v may have been accepted, and killing it failed: %w", cause, s.context.ID, err)
+		}
+	}
+	if s.dir != "" {
+		s.area.remove(ctx, s.rm, s.context.ID)
+	}
+	s.tokens.cancel(ctx)
+	return cause
+}
+
+func (s *submission) close() {
+	s.sweeping.Wait()
+	s.tokens.close()
+	if s.root != nil {
+		_ = s.root.Close() // Only idle connections are left.
+	}
+}

@@ -1,0 +1,96 @@
+package appsubmit
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/yarnkit/yarnkit/hadoopfs"
+)
+
+// parallelism is how many files are uploaded, examined or removed at once.
+const parallelism = 8
+
+// uploadAll copies the sources that are not used in place into dir.
+func uploadAll(ctx context.Context, fsys hadoopfs.FS, dir string, sources []*source, report func(Upload)) error {
+	meter := newMeter(sources, report)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelism)
+	for i, s := range sources {
+		if s.inPlace() {
+			continue
+		}
+		// The number keeps files of one name from different folders apart.
+		name := path.Join(dir, fmt.Sprintf("%d-%s", i, plainName(s.base())))
+		group.Go(func() error { return s.upload(ctx, fsys, name, meter) })
+	}
+	err := group.Wait()
+	meter.finish()
+	return err
+}
+
+func (s *source) upload(ctx context.Context, fsys hadoopfs.FS, name string, meter io.Writer) error {
+	content, err := s.open()
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	// A NodeManager makes its copy executable, whatever the permissions here.
+	if err := fsys.Create(ctx, name, io.TeeReader(content, meter), 0o600); err != nil {
+		return fmt.Errorf("upload %q: %w", s.Name, err)
+	}
+	info, err := fsys.Stat(ctx, name)
+	if err != nil {
+		return fmt.Errorf("upload %q: %w", s.Name, err)
+	}
+	s.record(fsys.URL(name), info)
+	return nil
+}
+
+// meter counts the bytes written to it, for [Spec.OnUpload].
+type meter struct {
+	mu       sync.Mutex
+	report   func(Upload) // nil once finished
+	progress Upload
+	reported time.Time
+}
+
+func newMeter(sources []*source, report func(Upload)) *meter {
+	m := &meter{report: report}
+	for _, s := range sources {
+		m.progress.Total += s.size()
+	}
+	m.tell()
+	return m
+}
+
+func (m *meter) Write(p []byte) (int, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.progress.Sent += int64(len(p))
+	m.progress.Total = max(m.progress.Total, m.progress.Sent) // A file may have grown.
+	if m.progress.Sent < m.progress.Total && time.Since(m.reported) >= 100*time.Millisecond {
+		m.tell()
+	}
+	return len(p), nil
+}
+
+// finish also silences the meter: an HTTP transport may read on after a failure.
+func (m *meter) finish() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.tell()
+	m.report = nil
+}
+
+func (m *meter) tell() {
+	if m.report != nil {
+		m.report(m.progress)
+		m.reported = time.Now()
+	}
+}
