@@ -125,7 +125,7 @@ func masterLaunch(spec Spec, executable string) (yarn.Launch, error) {
 // reservedNames are taken in a container's working directory.
 var reservedNames = []string{
 	manifest.Name, manifest.KeytabName,
-	"tmp", "container_tokens", "launch_container.sh", "default_container_executor.sh", "default_container_executor_session.sh",
+	"tmp", "sysfs", "container_tokens", "launch_container.sh", "default_container_executor.sh", "default_container_executor_session.sh",
 }
 
 // checkNames refuses names that a NodeManager would link over or into one another.

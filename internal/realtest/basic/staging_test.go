@@ -104,6 +104,7 @@ func TestStagedFilesReachTheContainer(t *testing.T) {
 	zipped, tarred := packed(t, "packed ")
 	old := s.local("old.txt", "old ")
 	require.NoError(t, os.Chtimes(old, time.Time{}, time.Unix(1e9, 123456789)))
+	s.remote("short", "hostless ", 0o600)
 	out := filepath.Join(t.TempDir(), "out")
 
 	app := s.submit(appsubmit.Spec{
@@ -122,7 +123,7 @@ func TestStagedFilesReachTheContainer(t *testing.T) {
 			{Path: s.local("t (1).tgz", tarred), Unpack: true},
 			{Path: s.remote("in place %20 é.txt", "remote ", 0o600), Visibility: yarn.VisibilityPrivate},
 			{Path: s.remote("p.tar.gz", tarred, 0o644), Name: "public", Unpack: true, Visibility: yarn.VisibilityPublic},
-			{Path: "hdfs://" + s.dir + "/in place %20 é.txt", Name: "short"},
+			{Path: "hdfs://" + s.dir + "/short"},
 		},
 	})
 	_, err := app.Wait(s.ctx)
@@ -130,7 +131,7 @@ func TestStagedFilesReachTheContainer(t *testing.T) {
 
 	got, err := os.ReadFile(out)
 	require.NoError(t, err)
-	assert.Equal(t, "old odd one two packed packed remote packed remote carol", string(got))
+	assert.Equal(t, "old odd one two packed packed remote packed hostless carol", string(got))
 	assert.Empty(t, s.staged(), "Wait cleans up")
 	_, err = s.hdfs.Stat(s.ctx, s.dir+"/p.tar.gz")
 	assert.NoError(t, err, "a file used in place stays")
