@@ -126,13 +126,23 @@ func (c *Conn) readReplies(r io.Reader) (err error) {
 		case ipcpb.RPCResponseHeader_SUCCESS:
 		case ipcpb.RPCResponseHeader_ERROR:
 			o.err = remoteError(&header)
-		default: // under the id of whichever frame gave offence
-			return remoteError(&header)
+		default:
+			return c.hangUp(int32(header.GetCallId()), remoteError(&header))
 		}
 		if err := c.deliver(int32(header.GetCallId()), o); err != nil {
 			return err
 		}
 	}
+}
+
+// hangUp returns the reason for the calls in flight when the server ends the connection.
+// A refusal of the login applies to them all. A refusal of one call says nothing of the
+// others, which may have run.
+func (c *Conn) hangUp(id int32, refusal *yarn.RemoteError) error {
+	if id < 0 || c.deliver(id, outcome{err: refusal}) != nil {
+		return refusal
+	}
+	return &NetworkError{fmt.Errorf("the server hung up over another call (%s)", refusal.Error())}
 }
 
 func (c *Conn) deliver(id int32, o outcome) error {

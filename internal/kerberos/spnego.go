@@ -9,15 +9,8 @@ import (
 )
 
 // Negotiate returns an Authorization header's value for the web server on host (RFC 4559).
-// If the KDC knows no such host, its canonical name is tried, since that is the one a daemon uses.
 func (l *Login) Negotiate(ctx context.Context, host string) (string, error) {
-	ticketOn := func(host string) (ticket, error) {
-		return l.ticketFor(ctx, l.inRealm(principal{name: "HTTP/" + strings.ToLower(host)}))
-	}
-	t, err := ticketOn(host)
-	if errors.Is(err, errUnknownService) {
-		t, err = ticketOn(canonicalName(ctx, host))
-	}
+	t, err := l.webTicket(ctx, host)
 	if err != nil {
 		return "", err
 	}
@@ -34,4 +27,15 @@ func (l *Login) Negotiate(ctx context.Context, host string) (string, error) {
 	offer := der(asn1.ClassUniversal, asn1.TagSequence, mechanisms, der(asn1.ClassContextSpecific, 2, octets))
 	framed := der(asn1.ClassApplication, 0, []byte(oidSPNEGO), der(asn1.ClassContextSpecific, 0, offer))
 	return "Negotiate " + base64.StdEncoding.EncodeToString(framed), nil
+}
+
+// webTicket tries a host's canonical name if the KDC does not know the given one, since that is the name a daemon uses.
+func (l *Login) webTicket(ctx context.Context, host string) (ticket, error) {
+	on := func(host string) principal { return l.inRealm(principal{name: "HTTP/" + strings.ToLower(host)}) }
+	service := on(host)
+	t, err := l.ticketFor(ctx, service)
+	if !errors.Is(err, errUnknownService) {
+		return t, err
+	}
+	return l.remember(service, func() (ticket, error) { return l.ticketFor(ctx, on(canonicalName(ctx, host))) })
 }
