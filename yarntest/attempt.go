@@ -1,0 +1,62 @@
+package yarntest
+
+import (
+	"cmp"
+	"testing"
+
+	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/protocol"
+	"github.com/yarnkit/yarnkit/yarn"
+	"github.com/yarnkit/yarnkit/yarnconf"
+)
+
+// Application describes an application whose ApplicationMaster the test plays.
+type Application struct {
+	// Name and User default to "test", and Queue to "default".
+	Name, User, Queue string
+	// Partition is inherited by requests that name none.
+	Partition yarn.Partition
+	// KeepContainers hands running containers from one attempt to the next.
+	KeepContainers bool
+}
+
+// Attempt is what an ApplicationMaster would find in its container.
+type Attempt struct {
+	ID     yarn.AttemptID
+	Config *yarnconf.Config
+	// Credentials hold the attempt's token.
+	Credentials *auth.Credentials
+}
+
+// NewAttempt submits an application and returns its first attempt, for the test
+// to register. The ResourceManager treats it as a managed ApplicationMaster that
+// takes no room on any node, and may fail any number of times.
+func (c *Cluster) NewAttempt(t testing.TB, app Application) *Attempt {
+	t.Helper()
+	spec := &protocol.ApplicationSubmissionContext{
+		ApplicationName:                         new(cmp.Or(app.Name, "test")),
+		Queue:                                   new(cmp.Or(app.Queue, "default")),
+		KeepContainersAcrossApplicationAttempts: &app.KeepContainers,
+	}
+	if app.Partition != "" {
+		spec.NodeLabelExpression = new(app.Partition.Label())
+	}
+	id, err := c.daemons.SubmitStandIn(cmp.Or(app.User, "test"), spec)
+	if err != nil {
+		t.Fatalf("submitting an application: %v", err)
+	}
+	return c.CurrentAttempt(t, id)
+}
+
+// CurrentAttempt returns the latest attempt of an application from
+// [Cluster.NewAttempt]: after [Cluster.CrashMaster], the one that takes over.
+func (c *Cluster) CurrentAttempt(t testing.TB, app yarn.ApplicationID) *Attempt {
+	t.Helper()
+	id, user, token, err := c.daemons.CurrentAttempt(app)
+	if err != nil {
+		t.Fatal(err)
+	}
+	credentials := auth.New(user)
+	credentials.AddToken(token)
+	return &Attempt{ID: id, Config: c.conf, Credentials: credentials}
+}

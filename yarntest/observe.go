@@ -1,0 +1,79 @@
+package yarntest
+
+import (
+	"slices"
+	"sync"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/yarnkit/yarnkit/internal/embedded/scheduler"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+// Ask is an entry in the ResourceManager's table of what an application wants.
+type Ask struct {
+	Priority int
+	// Location is a host, a rack, or "*" for the entry that holds the total.
+	Location string
+	Count    int
+	// Resource is the size after rounding.
+	Resource yarn.Resource
+	// Partition is the one that applies after inheritance. Only "*" has one.
+	Partition yarn.Partition
+	// Strict forbids falling back to this location from a narrower one.
+	Strict bool
+}
+
+// Pending lists what an application has asked for and not been granted, by
+// priority. A request reaches the ResourceManager with the next heartbeat.
+func (c *Cluster) Pending(app yarn.ApplicationID) []Ask {
+	entries, _ := c.daemons.Demand(app)
+	var asks []Ask
+	for _, e := range entries {
+		ask := Ask{Priority: int(e.Priority), Location: e.Location, Count: int(e.Count), Resource: e.Resource, Strict: !e.Relax}
+		if e.Location == scheduler.Anywhere {
+			ask.Partition = yarn.PartitionOf(e.Partition)
+		}
+		asks = append(asks, ask)
+	}
+	return asks
+}
+
+// Blacklist lists the hosts and racks that an application avoids, sorted.
+func (c *Cluster) Blacklist(app yarn.ApplicationID) []string {
+	_, blacklist := c.daemons.Demand(app)
+	return blacklist
+}
+
+// Held lists the containers that the ResourceManager counts against an
+// application, oldest first, whether or not they have been fetched or started.
+// It leaves out the ApplicationMaster's own, and all tokens.
+func (c *Cluster) Held(app yarn.ApplicationID) []yarn.Container { return c.daemons.Held(app) }
+
+// Outcome returns an application's final status, which is [yarn.FinalUndefined]
+// until it ends, and its diagnostics.
+func (c *Cluster) Outcome(app yarn.ApplicationID) (status yarn.FinalStatus, diagnostics string) {
+	return c.daemons.Outcome(app)
+}
+
+// Record starts to keep the requests or replies of one type, as the daemons
+// receive or make them. The function that it returns lists those so far, oldest
+// first. They must not be changed.
+//
+//	heartbeats := yarntest.Record[*protocol.AllocateRequest](cluster)
+func Record[M proto.Message](c *Cluster) (list func() []M) {
+	var mu sync.Mutex
+	var kept []M
+	c.daemons.Observe(func(message proto.Message) {
+		if m, wanted := message.(M); wanted {
+			mu.Lock()
+			defer mu.Unlock()
+			kept = append(kept, m)
+		}
+	})
+	return func() []M {
+		mu.Lock()
+		defer mu.Unlock()
+		return slices.Clone(kept)
+	}
+}
