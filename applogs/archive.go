@@ -1,0 +1,100 @@
+package applogs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+// archive is an application's folder of aggregated files.
+type archive struct {
+	fs    hadoopfs.FS
+	close func()
+	files []nodeFile
+	// unfinished counts the files that nodes are still writing, or have abandoned.
+	unfinished int
+}
+
+// nodeFile holds the logs of one node.
+type nodeFile struct {
+	path string
+	size int64
+	node yarn.NodeID
+	// rolled is true if it holds only the logs of one period.
+	rolled bool
+}
+
+// nodeFileName is host_port, followed by a time if aggregation is rolling.
+var nodeFileName = regexp.MustCompile(`^(.+)_(\d{1,5})(_\d{6,})?$`)
+
+// openArchive returns nil if the application has no folder. It looks under every
+// configured format, so that one which cannot be read is named rather than missed.
+func (s *session) openArchive(ctx context.Context, owner string) (*archive, error) {
+	for _, format := range s.conf.Strings("yarn.log-aggregation.file-formats") {
+		prefix := "yarn.log-aggregation." + format
+		root := cmp.Or(s.conf.Get(prefix+".remote-app-log-dir"), s.conf.Get("yarn.nodemanager.remote-app-log-dir"))
+		plain := s.conf.Get("yarn.nodemanager.remote-app-log-dir-suffix")
+		suffix := cmp.Or(s.conf.Get(prefix+".remote-app-log-dir-suffix"), plain+"-"+strings.ToLower(format))
+		// Hadoop 3.3 added the buckets, and 3.2 the format's name.
+		parents := []string{fmt.Sprintf("bucket-%s/%04d", suffix, s.app.Seq%10000), suffix, plain}
+
+		a, root, err := s.openRoot(root)
+		if err != nil {
+			return nil, err
+		}
+		for _, parent := range slices.Compact(parents) {
+			err = a.list(ctx, path.Join(root, owner, parent, s.app.String()))
+			if !errors.Is(err, fs.ErrNotExist) {
+				break
+			}
+		}
+		if err == nil {
+			return a, nil
+		}
+		a.close()
+		if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// openRoot returns an empty archive on the file system of location, and the location's name there.
+func (s *session) openRoot(location string) (*archive, string, error) {
+	if s.fileSystem != nil {
+		if _, rest, isURL := strings.Cut(location, "://"); isURL {
+			_, location, _ = strings.Cut(rest, "/")
+		}
+		return &archive{fs: s.fileSystem, close: func() {}}, path.Join("/", location), nil
+	}
+	fsys, name, err := hadoopfs.Open(s.conf, location, s.fsOptions)
+	if err != nil {
+		return nil, "", err
+	}
+	return &archive{fs: fsys, close: func() { _ = fsys.Close() }}, name, nil
+}
+
+func (a *archive) list(ctx context.Context, dir string) error {
+	entries, err := a.fs.ReadDir(ctx, dir)
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name, ".tmp") {
+			a.unfinished++
+		}
+		if parts := nodeFileName.FindStringSubmatch(entry.Name); parts != nil {
+			port, _ := strconv.Atoi(parts[2]) // at most five digits
+			node := yarn.NodeID{Host: parts[1], Port: port}
+			a.files = append(a.files, nodeFile{path.Join(dir, entry.Name), entry.Size, node, parts[3] != ""})
+		}
+	}
+	return err
+}

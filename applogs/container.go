@@ -1,0 +1,104 @@
+package applogs
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/yarnkit/yarnkit/internal/containerlist"
+	"github.com/yarnkit/yarnkit/internal/plaintext"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+// container is what a session knows of one container. The flags are listed in the
+// order in which they come true.
+type container struct {
+	id         yarn.ContainerID
+	node       yarn.NodeID
+	webAddress string
+	master     bool
+	exitCode   *int
+	files      map[string]*logFile // those that the query wants
+	list       masterList
+
+	started   bool // it has been seen to have logs
+	released  bool // the ResourceManager has let go of it
+	exited    bool // its process is gone, so its logs are final
+	drained   bool // its node has nothing more to give
+	delivered bool // every log that was found has been delivered to its end
+	certain   bool // and none can have been deleted before we looked
+
+	failures int
+	// problem is why its node gave no more. The aggregated files may yet mend it.
+	problem   *Gap
+	rewritten string // the name of a log that shrank
+}
+
+// masterList is the progress through an ApplicationMaster's list of containers.
+type masterList struct {
+	parser *containerlist.Parser
+	offset int64
+	// exhausted is true once the list has been read to its last line.
+	exhausted bool
+}
+
+// usable reports whether there is a list, and it makes sense.
+func (l *masterList) usable() bool { return l.parser != nil && l.parser.Err() == nil }
+
+// logFile is the progress through one log.
+type logFile struct {
+	owner *container
+	name  string
+	size  int64
+	// offset is the first byte that is still to be delivered.
+	offset int64
+	// archived counts the bytes seen in aggregated files. Rolling aggregation stores
+	// a log in several pieces.
+	archived int64
+	// open is true between the first chunk and the Last one.
+	open bool
+}
+
+func compareContainers(a, b *container) int { return a.id.Compare(b.id) }
+
+func (c *container) sortedFiles() []*logFile {
+	return slices.SortedFunc(maps.Values(c.files), func(a, b *logFile) int { return strings.Compare(a.name, b.name) })
+}
+
+// ran reports whether the container is known to have had a process. A grant that was
+// given back, or whose files could not be fetched, has no logs to lose.
+func (c *container) ran() bool {
+	return c.started || c.exitCode != nil && *c.exitCode >= 0
+}
+
+func (c *container) behind() bool {
+	return slices.ContainsFunc(c.sortedFiles(), func(f *logFile) bool { return f.offset < f.size })
+}
+
+func (c *container) giveUp(reason Reason, detail string) {
+	c.drained = true
+	c.problem = &Gap{c.id, reason, plaintext.Line(detail)}
+}
+
+func (c *container) gap() (gap Gap, found bool) {
+	switch {
+	case c.problem != nil:
+		return *c.problem, true
+	case c.rewritten != "":
+		return Gap{c.id, ReasonRewritten, plaintext.Line(c.rewritten) + " was cut short while it was followed, so a part may be lost"}, true
+	case !c.delivered && (c.ran() || c.master):
+		return Gap{c.id, ReasonMissing, "its logs are neither on its node nor aggregated: they have expired, were lost, or were never written"}, true
+	}
+	return Gap{}, false
+}
+
+func (c *container) describe() Container {
+	described := Container{ID: c.id, Node: c.node, Master: c.master, ExitCode: c.exitCode}
+	for _, f := range c.sortedFiles() {
+		described.Files = append(described.Files, File{f.name, f.size})
+	}
+	return described
+}
+
+// takenEarly reports whether its logs were delivered, and their runs ended, while it ran.
+func (c *container) takenEarly() bool { return c.problem != nil && c.problem.Reason == ReasonRunning }

@@ -1,0 +1,251 @@
+package applogs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/yarnkit/yarnkit/internal/containerlist"
+	"github.com/yarnkit/yarnkit/internal/nmweb"
+	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+const (
+	parallelNodes = 16
+	// finalTries is how often a node may fail once there is no later time to come back.
+	finalTries = 3
+	// maxRest is the longest that a failing node is left alone while the application runs.
+	maxRest = 30 * time.Second
+)
+
+// nodeHealth keeps a dead node from slowing every round.
+type nodeHealth struct {
+	rest time.Duration
+	next time.Time
+}
+
+// survey is what a node said of a container.
+type survey struct {
+	*container
+	exited bool
+	// asked is false if there was no reason to list the files yet.
+	asked bool
+	files []nmweb.File
+	err   error
+}
+
+// readNodes delivers what is new in these containers' logs. Nodes are asked in
+// parallel what they have, and the logs then come one at a time.
+func (s *session) readNodes(ctx context.Context, containers []*container) error {
+	var surveys []*survey
+	byNode := map[string][]*survey{}
+	for _, c := range containers {
+		health := s.nodes[c.webAddress]
+		switch {
+		case c.webAddress == "" && !c.master:
+			c.drained = true // Only its completion was noted.
+		case c.webAddress != "" && (health == nil || s.ended() || s.snapshot || time.Now().After(health.next)):
+			surveys = append(surveys, &survey{container: c})
+			byNode[c.webAddress] = append(byNode[c.webAddress], surveys[len(surveys)-1])
+		}
+	}
+	var group errgroup.Group
+	group.SetLimit(parallelNodes)
+	for _, ofNode := range byNode {
+		group.Go(func() error {
+			s.surveyNode(ctx, ofNode)
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+
+	for _, found := range surveys {
+		if s.unfinished != nil && s.unfinished.owner != found.container {
+			continue
+		}
+		err := s.readContainer(ctx, found)
+		if fatal := cmp.Or(s.aborted, ctx.Err()); fatal != nil {
+			return fatal
+		}
+		if err != nil {
+			s.fail(found.container, err)
+		} else if found.asked {
+			delete(s.nodes, found.webAddress)
+		}
+	}
+	return nil
+}
+
+// surveyNode writes only to its surveys, so that several can run at once.
+func (s *session) surveyNode(ctx context.Context, surveys []*survey) {
+	var dead *webclient.ConnectionError
+	for _, found := range surveys {
+		if dead != nil {
+			found.err = dead
+			continue
+		}
+		onNode := s.onNode(found.container)
+		// The exit is checked first: only sizes seen after it are final.
+		found.exited = found.container.exited
+		if found.released && !found.exited && s.query.wantsContainer(found.container) {
+			found.exited, found.err = onNode.Exited(ctx)
+		}
+		if found.err == nil && (found.master || s.isDue(found)) {
+			found.asked = true
+			found.files, found.err = onNode.Files(ctx)
+		}
+		errors.As(found.err, &dead)
+	}
+}
+
+func (s *session) onNode(c *container) nmweb.Container {
+	return nmweb.NewContainer(s.web, s.conf, c.webAddress, c.id)
+}
+
+// isDue reports whether the container's logs are to be delivered in this round.
+func (s *session) isDue(found *survey) bool {
+	return s.query.wantsContainer(found.container) && (found.exited || s.snapshot || !s.keepsFilesWhole())
+}
+
+func (s *session) readContainer(ctx context.Context, found *survey) error {
+	c := found.container
+	c.exited = found.exited
+	// Of a master that is not wanted only the list matters, which ends with its attempt.
+	final := c.exited || c.released && !s.query.wantsContainer(c)
+	last := final || s.snapshot
+
+	err := found.err
+	if err == nil && found.asked {
+		err = s.readFiles(ctx, found, last)
+	}
+	if absent := errors.Is(err, nmweb.ErrAbsent); err != nil && !absent || !last {
+		if absent {
+			return nil // It has yet to start, or the application is ending. The next round will tell.
+		}
+		return err
+	}
+
+	c.drained, s.eventful = true, true
+	if !final && (err == nil || !c.started) {
+		c.giveUp(ReasonRunning, "it is still running")
+		return nil
+	}
+	c.delivered = err == nil && len(found.files) > 0 || !c.ran() && !c.master
+	// A node deletes an aggregated container's files one by one, so the absence of a
+	// file proves nothing. The presence of each that was asked for by name does.
+	c.certain = c.delivered && len(s.query.Files) > 0 &&
+		!slices.ContainsFunc(s.query.Files, func(name string) bool { return c.files[name] == nil })
+	return nil
+}
+
+func (s *session) readFiles(ctx context.Context, found *survey, last bool) error {
+	c := found.container
+	c.started = c.started || len(found.files) > 0
+	if c.master && s.seeksContainers() {
+		if err := s.fetchList(ctx, c, found.files); err != nil {
+			return err
+		}
+		c.list.exhausted = c.list.usable() && (c.released || s.snapshot)
+	}
+	if !s.isDue(found) {
+		return nil
+	}
+	for _, listed := range found.files {
+		if !s.query.wantsFile(listed.Name) || s.unfinished != nil && s.unfinished.name != listed.Name {
+			continue
+		}
+		f := s.file(c, listed.Name, listed.Size)
+		if err := s.fetch(ctx, f, listed); err != nil {
+			return err
+		}
+		if last {
+			if err := s.finish(f); err != nil {
+				return err
+			}
+		}
+	}
+	for name := range c.files {
+		if !slices.ContainsFunc(found.files, func(f nmweb.File) bool { return f.Name == name }) {
+			return nmweb.ErrAbsent
+		}
+	}
+	return nil
+}
+
+func (s *session) fetchList(ctx context.Context, master *container, files []nmweb.File) error {
+	i := slices.IndexFunc(files, func(f nmweb.File) bool { return f.Name == containerlist.FileName })
+	switch offset := master.list.offset; {
+	case offset > 0 && (i < 0 || files[i].Size < offset):
+		return nmweb.ErrAbsent
+	case i < 0 || files[i].Size == offset:
+		return nil
+	}
+	content, err := s.onNode(master).Open(ctx, files[i], master.list.offset)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	if content.Size < files[i].Size {
+		return nmweb.ErrAbsent
+	}
+	return s.readList(master, content.Start, content)
+}
+
+// fetch delivers what is new in one log.
+//
+// A node gives the size 0 for a file that is deleted while it looks. So a size that
+// would be taken for an empty or a rewritten log counts only if it is seen twice.
+func (s *session) fetch(ctx context.Context, f *logFile, listed nmweb.File) error {
+	doubtful := listed.Size == 0 && f.owner.exited && s.aggregating()
+	if s.deliver == nil || listed.Size == f.offset && !doubtful {
+		return nil
+	}
+	from := f.offset
+	if listed.Size < from {
+		from = 0
+	}
+	content, err := s.onNode(f.owner).Open(ctx, listed, from)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	if content.Size < listed.Size {
+		return nmweb.ErrAbsent
+	}
+	if content.Size < f.offset {
+		f.owner.rewritten, f.offset, f.size = f.name, 0, content.Size
+	}
+	return s.copy(f, content.Start, content)
+}
+
+// fail notes that a container's node did not deliver, and gives up on it if there is
+// no hope or no time left.
+func (s *session) fail(c *container, err error) {
+	if errors.Is(err, yarn.ErrAccessDenied) {
+		c.giveUp(ReasonDenied, err.Error())
+		return
+	}
+	if s.ended() || s.snapshot || c.released && len(s.query.Containers) > 0 {
+		if c.failures++; c.failures >= finalTries {
+			c.giveUp(ReasonUnreachable, err.Error())
+		}
+		return
+	}
+	health := s.nodes[c.webAddress]
+	if health == nil {
+		s.web.Logger().Warn("cannot read logs from a node; will try again", "container", c.id, "error", err)
+		health = &nodeHealth{}
+		s.nodes[c.webAddress] = health
+	}
+	if now := time.Now(); now.After(health.next) {
+		health.rest = min(maxRest, 2*health.rest+100*time.Millisecond)
+		health.next = now.Add(health.rest)
+	}
+}

@@ -1,0 +1,98 @@
+package applogs
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/rmweb"
+	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/yarn"
+	"github.com/yarnkit/yarnkit/yarnconf"
+)
+
+const defaultPatience = 2 * time.Minute
+
+// Options configures a [Reader]. The zero value works.
+type Options struct {
+	// FileSystem holds the aggregated logs. Nil means the one that
+	// yarn.nodemanager.remote-app-log-dir names. The Reader does not close it.
+	FileSystem hadoopfs.FS
+	// Patience is how long after an application's end a call waits for its processes
+	// to exit and its logs to be aggregated. Zero means two minutes.
+	Patience time.Duration
+}
+
+// resourceManager is what a Reader needs of a [client.Client].
+type resourceManager interface {
+	Application(context.Context, yarn.ApplicationID) (yarn.ApplicationReport, error)
+	Attempts(context.Context, yarn.ApplicationID) ([]yarn.AttemptReport, error)
+	Containers(context.Context, yarn.AttemptID) ([]yarn.ContainerReport, error)
+}
+
+// Reader reads applications' logs. It is safe for concurrent use.
+type Reader struct {
+	conf       *yarnconf.Config
+	rm         resourceManager
+	rmWeb      *rmweb.Client
+	web        *webclient.Client
+	fsOptions  hadoopfs.Options
+	fileSystem hadoopfs.FS
+	patience   time.Duration
+}
+
+// New returns a Reader that has rm's configuration, identity, logger and dialer. It
+// does no network I/O.
+func New(rm *client.Client, opts Options) (*Reader, error) {
+	shared := rm.Options()
+	return newReader(rm.Config(), rm, webclient.Options{Credentials: shared.Credentials, Logger: shared.Logger, Dial: shared.Dial}, opts)
+}
+
+func newReader(conf *yarnconf.Config, rm resourceManager, shared webclient.Options, opts Options) (*Reader, error) {
+	web, err := webclient.New(conf, shared)
+	if err != nil {
+		return nil, err
+	}
+	return &Reader{
+		conf:       conf,
+		rm:         rm,
+		rmWeb:      rmweb.New(conf, web),
+		web:        web,
+		fsOptions:  hadoopfs.Options(shared),
+		fileSystem: opts.FileSystem,
+		patience:   cmp.Or(opts.Patience, defaultPatience),
+	}, nil
+}
+
+// Close releases the Reader's connections. It leaves the client open.
+func (r *Reader) Close() error {
+	r.web.Close()
+	return nil
+}
+
+// List finds the logs that Read would deliver, without delivering them.
+func (r *Reader) List(ctx context.Context, app yarn.ApplicationID, q Query) (Result, error) {
+	return r.newSession(app, q, nil).run(ctx)
+}
+
+// Read calls deliver with what the chosen logs hold now. Each file comes in one
+// unbroken run; the order of files is not defined. If the application has ended, Read
+// delivers everything, and may wait for aggregation to do so.
+//
+// deliver runs on the caller's goroutine. An error from it ends the call and is
+// returned as it is. The Result is meaningful only with a nil error.
+func (r *Reader) Read(ctx context.Context, app yarn.ApplicationID, q Query, deliver func(Chunk) error) (Result, error) {
+	return r.newSession(app, q, deliver).run(ctx)
+}
+
+// Follow is like [Reader.Read], but goes on to deliver what is written later, by new
+// containers and new attempts too. It returns once the application has ended, or all
+// containers that the query names have, and their logs are delivered. Chunks of
+// different files interleave unless [Query.Whole] is set.
+func (r *Reader) Follow(ctx context.Context, app yarn.ApplicationID, q Query, deliver func(Chunk) error) (Result, error) {
+	s := r.newSession(app, q, deliver)
+	s.follow = true
+	return s.run(ctx)
+}

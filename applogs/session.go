@@ -1,0 +1,232 @@
+package applogs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/yarnkit/yarnkit/internal/pace"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+// session is one call of List, Read or Follow. It reads from the nodes in rounds until
+// they have no more to give, and then fills in what is lacking from the aggregated files.
+type session struct {
+	*Reader
+	app     yarn.ApplicationID
+	query   Query
+	follow  bool
+	deliver func(Chunk) error // nil for List
+
+	report yarn.ApplicationReport
+	// deadline is the end of our patience. It is set when the application is seen to have ended.
+	deadline time.Time
+	// snapshot is true once the nodes are asked for what they have, finished or not: in a
+	// Read of a running application, which sets early too, or past the deadline.
+	snapshot, early bool
+	// tailing is true while Query.Tail applies to newly seen files.
+	tailing bool
+	// eventful is true if a container came or went in this round.
+	eventful bool
+
+	containers map[yarn.ContainerID]*container
+	// searched is the latest attempt whose ApplicationMaster has been found.
+	searched yarn.AttemptID
+	nodes    map[string]*nodeHealth
+	// unfinished is a file whose run was broken off. No other file may start before it ends.
+	unfinished *logFile
+	// archiveComplete is true once the aggregated files are known to hold every container.
+	archiveComplete bool
+	gaps            []Gap
+
+	buffer []byte
+	// aborted is the callback's error.
+	aborted error
+}
+
+func (r *Reader) newSession(app yarn.ApplicationID, q Query, deliver func(Chunk) error) *session {
+	return &session{
+		Reader: r, app: app, query: q, deliver: deliver, tailing: true,
+		containers: map[yarn.ContainerID]*container{},
+		nodes:      map[string]*nodeHealth{},
+	}
+}
+
+func (s *session) run(ctx context.Context) (Result, error) {
+	if err := s.query.check(s.app); err != nil {
+		return Result{}, err
+	}
+	err := pace.Poll(ctx, func() (done, changed bool, err error) {
+		done, err = s.round(ctx)
+		return done, s.eventful, err
+	})
+	switch {
+	case s.aborted != nil:
+	case errors.Is(err, yarn.ErrApplicationNotFound):
+		err = s.readForgotten(ctx, err)
+	case err == nil && s.aggregating() && s.lacksAnything():
+		err = s.readAggregated(ctx)
+	}
+	for _, c := range s.sorted() {
+		for _, f := range c.sortedFiles() {
+			if err == nil {
+				err = s.finish(f)
+			}
+		}
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	return s.result(), nil
+}
+
+// round asks the ResourceManager and then the nodes for news. It reports whether the
+// nodes have given all that they will.
+func (s *session) round(ctx context.Context) (done bool, err error) {
+	s.eventful = false
+	if err := s.refresh(ctx); err != nil {
+		return false, err
+	}
+	s.early = s.early || !s.follow && !s.ended()
+	s.snapshot = s.early || s.ended() && time.Now().After(s.deadline)
+	if err := s.discover(ctx); err != nil {
+		return false, err
+	}
+	if s.report.LogAggregation == yarn.LogsSucceeded {
+		return true, nil
+	}
+	// The masters come first because their lists name the workers.
+	for _, masters := range []bool{true, false} {
+		if err := s.readNodes(ctx, s.pending(masters)); err != nil {
+			return false, err
+		}
+	}
+	s.tailing = s.tailing && (!s.follow || s.ended())
+
+	if f := s.unfinished; f != nil && f.owner.drained {
+		if s.aggregating() && s.ended() {
+			return true, nil
+		}
+		if err := s.finish(f); err != nil {
+			return false, err
+		}
+	}
+	if s.hasNamedContainers() && !slices.ContainsFunc(s.wanted(), func(c *container) bool { return !c.drained }) {
+		return true, nil
+	}
+	return (s.ended() || s.snapshot) && len(s.pending(true))+len(s.pending(false)) == 0, nil
+}
+
+// refresh fetches the application's report.
+func (s *session) refresh(ctx context.Context) error {
+	report, err := s.rm.Application(ctx, s.app)
+	if err != nil {
+		return err
+	}
+	s.eventful = s.eventful || report.State != s.report.State
+	s.report = report
+	if s.ended() && s.deadline.IsZero() {
+		s.deadline = time.Now().Add(s.patience)
+		if early := report.Finished.Add(s.patience); !report.Finished.IsZero() && early.Before(s.deadline) {
+			s.deadline = early
+		}
+	}
+	for _, c := range s.containers {
+		// Nodes delete logs only after the end, so what was read before now was all there.
+		c.certain = c.certain || c.delivered && !s.ended()
+	}
+	return nil
+}
+
+func (s *session) ended() bool { return s.report.State.Ended() }
+
+func (s *session) aggregating() bool {
+	if s.report.LogAggregation == 0 {
+		return s.conf.Bool("yarn.log-aggregation-enable", false)
+	}
+	return s.report.LogAggregation != yarn.LogsDisabled
+}
+
+func (s *session) sorted() []*container {
+	return slices.SortedFunc(maps.Values(s.containers), compareContainers)
+}
+
+func (s *session) wanted() []*container {
+	return slices.DeleteFunc(s.sorted(), func(c *container) bool { return !s.query.wantsContainer(c) })
+}
+
+// pending returns the masters or the workers whose nodes may have more for us.
+func (s *session) pending(masters bool) []*container {
+	var pending []*container
+	for _, c := range s.containers {
+		if !c.drained && c.master == masters && (s.query.wantsContainer(c) || c.master && s.seeksContainers()) {
+			pending = append(pending, c)
+		}
+	}
+	slices.SortFunc(pending, compareContainers)
+	return pending
+}
+
+// hasNamedContainers reports whether the query names its containers and all are found.
+func (s *session) hasNamedContainers() bool {
+	return len(s.query.Containers) > 0 &&
+		!slices.ContainsFunc(s.query.Containers, func(id yarn.ContainerID) bool { return s.containers[id] == nil })
+}
+
+// seeksContainers reports whether the ApplicationMasters' lists matter to the query.
+func (s *session) seeksContainers() bool { return s.query.Role != Masters }
+
+// mayHaveMissedContainers reports whether a container that the query wants could have
+// run without our hearing of it.
+func (s *session) mayHaveMissedContainers() bool {
+	if !s.seeksContainers() || s.hasNamedContainers() || s.archiveComplete {
+		return false
+	}
+	for _, c := range s.containers {
+		if c.master && !c.list.exhausted {
+			return true
+		}
+	}
+	return s.report.Unmanaged
+}
+
+func (s *session) lacksAnything() bool {
+	return s.mayHaveMissedContainers() || slices.ContainsFunc(s.wanted(), func(c *container) bool { return !c.certain })
+}
+
+func (s *session) result() Result {
+	result := Result{Gaps: s.gaps}
+	running := s.early && !s.hasNamedContainers()
+	if running {
+		result.Gaps = append(result.Gaps, Gap{Reason: ReasonRunning, Detail: "the application is still running"})
+	}
+	for _, c := range s.wanted() {
+		result.Containers = append(result.Containers, c.describe())
+		if gap, found := c.gap(); found && (gap.Reason != ReasonRunning || !running) {
+			result.Gaps = append(result.Gaps, gap)
+		}
+	}
+	for _, id := range s.query.Containers {
+		if s.containers[id] == nil {
+			result.Gaps = append(result.Gaps, Gap{id, ReasonMissing, "no such container was found"})
+		}
+	}
+	if s.mayHaveMissedContainers() {
+		result.Gaps = append(result.Gaps, s.unlistedGap())
+	}
+	return result
+}
+
+// unlistedGap says why containers may have been missed.
+func (s *session) unlistedGap() Gap {
+	for _, c := range s.sorted() {
+		if gap, found := c.gap(); c.master && !c.list.exhausted && found && gap.Reason != ReasonRunning {
+			gap.Detail = fmt.Sprintf("workers may be missing, because this ApplicationMaster's list of them could not be read: %s", gap.Detail)
+			return gap
+		}
+	}
+	return Gap{Reason: ReasonUnlisted, Detail: "the application keeps no list of its containers, so any that ended unseen are missing"}
+}
