@@ -6,9 +6,11 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/yarnkit/yarnkit/internal/convert"
 	"github.com/yarnkit/yarnkit/internal/launch"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -35,7 +37,7 @@ func submissionMessage(sc yarn.SubmissionContext) (*protocol.ApplicationSubmissi
 	message := &protocol.ApplicationSubmissionContext{
 		ApplicationName:                         unlessZero(sc.Name),
 		ApplicationType:                         unlessZero(sc.Type),
-		ApplicationTags:                         sc.Tags,
+		ApplicationTags:                         convert.Each(sc.Tags, strings.ToLower),
 		Queue:                                   &sc.Queue,
 		NodeLabelExpression:                     labelExpression(sc.Partition),
 		AmContainerSpec:                         master,

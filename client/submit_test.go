@@ -164,7 +164,7 @@ func TestSubmissionOnTheWire(t *testing.T) {
 		},
 		"every field": {
 			yarn.SubmissionContext{
-				ID: scriptedApp, Name: "n", Type: "t", Tags: []string{"a"}, Queue: "all", Priority: 3,
+				ID: scriptedApp, Name: "n", Type: "t", Tags: []string{"A"}, Queue: "all", Priority: 3,
 				Partition: yarn.DefaultPartition, Reservation: yarn.ReservationID{Cluster: 7, Seq: 8},
 				Master: runTrue, MasterResource: yarn.Resource{MemoryMB: 2048, VCores: 2}, MasterPartition: "gpu",
 				TokenFile: yarn.NewSecret([]byte("HDTS")), KeepTokens: true,

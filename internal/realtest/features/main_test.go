@@ -53,6 +53,9 @@ var shared = hadooptest.Share(hadooptest.Options{
 		}`},
 		Settings: hadooptest.Settings{
 			"yarn.scheduler.capacity.resource-calculator": "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator",
+			// Everyone administers the queues, and so every application, until a test narrows that.
+			"yarn.acl.enable": "true",
+			"yarn.admin.acl":  "${user.name}",
 
 			root + "queues": "default,b,lab,plan",
 			root + "accessible-node-labels.x.capacity": "100",
