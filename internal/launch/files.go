@@ -30,16 +30,25 @@ var visibilities = map[yarn.Visibility]protocol.LocalResourceVisibility{
 // Files validates files and returns their wire form. An error matches [yarn.ErrInvalidRequest].
 func Files(files []yarn.LocalFile) ([]*protocol.StringLocalResourceMap, error) {
 	var entries []*protocol.StringLocalResourceMap
-	taken := make(map[string]bool, len(files))
+	type source struct {
+		url    string
+		unpack bool
+	}
+	names, sources := map[string]bool{}, map[source]string{}
 	for _, file := range files {
 		resource, err := localResource(file)
-		if err == nil && taken[file.Name] {
+		from := source{file.URL, file.Unpack}
+		switch {
+		case err != nil:
+		case names[file.Name]:
 			err = errors.New("two files have this name")
+		case sources[from] != "":
+			err = fmt.Errorf("it has the same source as %q, and a NodeManager would link only one of them", sources[from])
 		}
 		if err != nil {
 			return nil, invalid(fmt.Errorf("file %q: %w", file.Name, err))
 		}
-		taken[file.Name] = true
+		names[file.Name], sources[from] = true, file.Name
 		entries = append(entries, &protocol.StringLocalResourceMap{Key: &file.Name, Value: resource})
 	}
 	return entries, nil
@@ -49,6 +58,9 @@ func Files(files []yarn.LocalFile) ([]*protocol.StringLocalResourceMap, error) {
 func CheckName(name string) error {
 	if !fs.ValidPath(name) || name == "." {
 		return errors.New("the name must be a relative path inside the working directory")
+	}
+	if path.Base(name) == "*" {
+		return errors.New("a NodeManager takes the name * for a wildcard")
 	}
 	if strings.ContainsAny(name, unsafeInNames) || strings.ContainsFunc(name, unicode.IsControl) {
 		return fmt.Errorf("a NodeManager cannot link a name with a control character or any of %s", unsafeInNames)

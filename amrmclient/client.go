@@ -1,0 +1,204 @@
+package amrmclient
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/internal/asks"
+	"github.com/yarnkit/yarnkit/internal/attempt"
+	"github.com/yarnkit/yarnkit/internal/containerlist"
+	"github.com/yarnkit/yarnkit/internal/daemon"
+	"github.com/yarnkit/yarnkit/protocol"
+	"github.com/yarnkit/yarnkit/yarn"
+	"github.com/yarnkit/yarnkit/yarnconf"
+)
+
+type carrier = attempt.Carrier
+
+// Client is one attempt's connection to the ResourceManager. It is safe for concurrent use.
+type Client struct {
+	carrier
+
+	id      yarn.AttemptID
+	conf    *yarnconf.Config
+	handler Handler
+	options Options
+	log     *slog.Logger
+
+	token      atomic.Pointer[yarn.Token]
+	channel    *daemon.Channel
+	scheduler  protocol.ApplicationMasterProtocolClient
+	lookups    *client.Client
+	nodeTokens attempt.NodeTokens
+	nodes      *attempt.Nodes
+	list       *containerlist.Writer
+
+	// life ends, with the reason as its cause, on unregistering, on a fatal error and on Close.
+	life    context.Context
+	stop    context.CancelCauseFunc
+	workers sync.WaitGroup
+	queue   *attempt.Queue
+	running atomic.Bool
+	// failure is an error that a callback leaves for Run. Only Run's goroutine touches it.
+	failure error
+
+	wakeHeartbeat, wakeLookup, wakeAudit chan struct{}
+
+	// mu guards the rest, and is never held across I/O or user code.
+	mu           sync.Mutex
+	phase        phase
+	registration *protocol.RegisterApplicationMasterRequest
+	cluster      Cluster
+	acls         []*protocol.ApplicationACLMap
+	progress     float32
+	result       *Result
+	lastEvent    time.Time
+	table        asks.Table[*Request]
+	racks        rackMap
+	blacklist    blacklist
+	ledger       ledger
+	preemption   Preemption
+}
+
+type phase int
+
+const (
+	unregistered phase = iota
+	registering
+	registered
+)
+
+// New returns a client that calls handler. It does not connect yet. Call [Client.Close] when done.
+func New(conf *yarnconf.Config, handler Handler, options Options) (*Client, error) {
+	if conf == nil || handler == nil {
+		return nil, errors.New("amrmclient.New needs a configuration and a handler")
+	}
+	c := &Client{
+		conf:          conf,
+		handler:       handler,
+		options:       options,
+		queue:         attempt.NewQueue(),
+		wakeHeartbeat: make(chan struct{}, 1),
+		wakeLookup:    make(chan struct{}, 1),
+		wakeAudit:     make(chan struct{}, 1),
+		racks:         newRackMap(conf),
+		blacklist:     newBlacklist(),
+		ledger:        newLedger(),
+	}
+	c.life, c.stop = context.WithCancelCause(context.Background())
+	if err := c.identify(); err != nil {
+		return nil, err
+	}
+	if err := c.open(); err != nil {
+		return nil, errors.Join(err, c.Close())
+	}
+	return c, nil
+}
+
+// identify finds out which attempt this is, and where it runs.
+func (c *Client) identify() (err error) {
+	if c.options.Credentials == nil {
+		if c.options.Credentials, err = auth.Load(c.conf); err != nil {
+			return err
+		}
+	}
+	token, found := c.options.Credentials.Token(yarn.TokenAMRM)
+	if !found {
+		return fmt.Errorf("no %s among the credentials: this process is not an ApplicationMaster; submit it with appsubmit", yarn.TokenAMRM)
+	}
+	c.token.Store(&token)
+	// The identifier is a message whose field 1 is the attempt id, as in this one.
+	var identifier protocol.GetContainersRequest
+	if err := proto.Unmarshal(token.Identifier, &identifier); err != nil {
+		return fmt.Errorf("reading the attempt id from %v: %w", token, err)
+	}
+	c.id = identifier.GetApplicationAttemptId().Value()
+	c.log = cmp.Or(c.options.Logger, slog.New(slog.DiscardHandler)).With("attempt", c.id)
+
+	if c.options.Container != nil {
+		return nil
+	}
+	container, err := yarnconf.LoadContainer()
+	switch {
+	case errors.Is(err, yarnconf.ErrNotInContainer):
+	case err != nil:
+		return err
+	// An unmanaged ApplicationMaster may run in some other application's container.
+	case container.ID.Attempt == c.id:
+		c.options.Container = container
+	}
+	return nil
+}
+
+func (c *Client) open() (err error) {
+	shared := daemon.Options{Credentials: c.options.Credentials, Logger: c.log, Dial: c.options.Dial, Trace: c.options.Trace}
+	c.nodes = attempt.NewNodes(c.conf, shared, &c.nodeTokens)
+	c.carrier = attempt.Carry(&attempt.Link{
+		Config: c.conf, Options: shared, Life: c.life, Queue: c.queue, Tokens: &c.nodeTokens, Starts: starts{c},
+	})
+	if c.channel, err = daemon.Scheduler(c.conf, func() yarn.Token { return *c.token.Load() }, shared); err != nil {
+		return err
+	}
+	c.scheduler = protocol.NewApplicationMasterProtocolClient(c.channel)
+	c.lookups, err = client.New(c.conf, client.Options{Credentials: shared.Credentials, Logger: c.log, Dial: shared.Dial, Trace: shared.Trace})
+	if err != nil {
+		return err
+	}
+	if container := c.options.Container; container != nil && container.LogDir != "" {
+		c.list, err = containerlist.Create(container.LogDir)
+	}
+	return err
+}
+
+// Attempt returns the id of this attempt.
+func (c *Client) Attempt() yarn.AttemptID { return c.id }
+
+// Close ends the heartbeats and makes Run return [ErrClosed]. It neither unregisters nor stops
+// containers, so the ResourceManager will count the attempt as failed and may start another. It
+// does not wait for a callback, and may be called inside one.
+func (c *Client) Close() error {
+	c.mu.Lock()
+	c.stop(ErrClosed)
+	c.mu.Unlock()
+	c.workers.Wait()
+
+	errs := []error{c.nodes.Close(), c.list.Close()}
+	if c.channel != nil {
+		errs = append(errs, c.channel.Close())
+	}
+	if c.lookups != nil {
+		errs = append(errs, c.lookups.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// spawn runs work in the background until life ends. c.mu is held, so that Close sees the goroutine.
+func (c *Client) spawn(work func()) {
+	if c.life.Err() == nil {
+		c.workers.Go(work)
+	}
+}
+
+// usable returns why the client takes no more work, or nil. c.mu is held.
+func (c *Client) usable() error {
+	switch {
+	case c.life.Err() != nil:
+		return context.Cause(c.life)
+	case c.phase != registered:
+		return ErrNotRegistered
+	case c.result != nil:
+		return errUnregistered
+	default:
+		return nil
+	}
+}

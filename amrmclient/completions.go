@@ -1,0 +1,93 @@
+package amrmclient
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/yarnkit/yarnkit/internal/convert"
+	"github.com/yarnkit/yarnkit/protocol"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+func (c *Client) absorbCompletions(statuses []*protocol.ContainerStatus) {
+	var (
+		ended  []*held
+		missed []yarn.ContainerStatus
+		stray  bool
+	)
+	for _, m := range statuses {
+		status := convert.ContainerStatus(m)
+		status.State, status.Cause = yarn.ContainerComplete, yarn.ExitCauseOf(status.ExitCode, status.Diagnostics)
+		_, released := c.ledger.releasing[status.ID]
+		delete(c.ledger.releasing, status.ID)
+		switch h := c.ledger.held[status.ID]; {
+		case h != nil:
+			if h.setEnd(status) {
+				ended = append(ended, h)
+			}
+		case released || c.ledger.inherited[status.ID]:
+		case status.ID.Attempt != c.id:
+			c.ledger.inherited[status.ID] = true
+			missed = append(missed, status)
+		default:
+			// Either a repeat, or a grant that died before it was fetched and has used up a count.
+			stray = true
+		}
+	}
+	if stray {
+		c.table.Repeat()
+	}
+	if len(missed) > 0 {
+		notify(c, c.options.OnMissed, missed)
+	}
+	c.complete(ended...)
+}
+
+// setEnd records how h ended, and reports whether that is news.
+func (h *held) setEnd(status yarn.ContainerStatus) bool {
+	if h.end != nil {
+		return false
+	}
+	h.end = &status
+	// A start that waits for a dead node would hold the completion back for minutes.
+	if h.start == starting && (status.ExitCode == abortedCode || status.Cause == yarn.ExitPreempted) {
+		h.abortStart(h.goneError())
+	}
+	return true
+}
+
+func (h *held) goneError() error {
+	if h.end == nil {
+		return fmt.Errorf("%w: it was released", yarn.ErrContainerNotFound)
+	}
+	return fmt.Errorf("%w: it %v", yarn.ErrContainerNotFound, h.end.Cause)
+}
+
+// complete queues the completions of containers whose end is set.
+func (c *Client) complete(ended ...*held) {
+	if len(ended) == 0 {
+		return
+	}
+	c.stir()
+	c.queue.Post(func(ctx context.Context) {
+		if completions := c.claimCompletions(ended); len(completions) > 0 {
+			c.flushList()
+			c.handler.OnContainersCompleted(ctx, completions)
+		}
+	})
+}
+
+// claimCompletions passes over a container with an unreported start; reporting it queues this again.
+func (c *Client) claimCompletions(ended []*held) []Completion {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	completions := make([]Completion, 0, len(ended))
+	for _, h := range ended {
+		if c.ledger.holds(h) && !h.startUnreported {
+			delete(c.ledger.held, h.container.ID)
+			c.list.Completed(*h.end)
+			completions = append(completions, Completion{Allocation: h.allocation(), Status: *h.end})
+		}
+	}
+	return completions
+}

@@ -1,0 +1,178 @@
+package amrmclient
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
+
+	"github.com/yarnkit/yarnkit/internal/attempt"
+	"github.com/yarnkit/yarnkit/internal/convert"
+	"github.com/yarnkit/yarnkit/internal/pace"
+	"github.com/yarnkit/yarnkit/protocol"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+// oddErrorBudget is how long a call is repeated after exceptions that have no known meaning. A
+// ResourceManager that is still recovering throws some.
+const oddErrorBudget = 30 * time.Second
+
+// refusals are the exceptions with which a ResourceManager turns down a call for one bad ask.
+var refusals = []string{
+	"InvalidResourceRequestException", "InvalidLabelResourceRequestException", "SchedulerInvalidResourceRequestException",
+	"ResourceNotFoundException", "IllegalArgumentException", "UnsupportedOperationException", "YarnException",
+}
+
+// heartbeat is the only goroutine that calls the scheduler after Register. It returns why life ends.
+func (c *Client) heartbeat() error {
+	// The id is echoed, never computed: the ResourceManager wraps it.
+	var responseID int32
+	last, notBefore := time.Now(), time.Time{}
+	for {
+		result, err := c.awaitTurn(last, notBefore)
+		if err != nil {
+			return err
+		}
+		if result != nil {
+			return c.finish(*result)
+		}
+		last = time.Now()
+		notBefore = last.Add(pace.Min)
+
+		// A ResourceManager answers a repeated id with its last reply and never reads the body, so
+		// a retry resends this very call, and newer work waits for the next.
+		call := c.takeCall(responseID)
+		reply, err := persist(c, func() (*protocol.AllocateResponse, error) { return c.scheduler.Allocate(c.life, call) })
+		switch {
+		case err == nil:
+			responseID, err = reply.GetResponseId(), c.absorb(reply)
+		case notRegistered(err):
+			responseID, err = 0, c.registerAgain()
+		case slices.Contains(refusals, exceptionOf(err)) && len(call.Ask)+len(call.SchedulingRequests) > 0:
+			c.putBack(call, err)
+			err = nil
+		}
+		if err != nil {
+			return fmt.Errorf("the heartbeats of %v ended: %w", c.id, err)
+		}
+	}
+}
+
+// awaitTurn waits until a heartbeat is due, or returns the result to unregister with.
+func (c *Client) awaitTurn(last, notBefore time.Time) (*Result, error) {
+	for {
+		c.mu.Lock()
+		result, due := c.result, notBefore
+		if !c.hasWork() {
+			due = last.Add(pace.Interval(last.Sub(c.lastEvent)))
+		}
+		c.mu.Unlock()
+		if result != nil || !time.Now().Before(due) {
+			return result, nil
+		}
+		select {
+		case <-time.After(time.Until(due)):
+		case <-c.wakeHeartbeat:
+		case <-c.life.Done():
+			return nil, ErrClosed
+		}
+	}
+}
+
+// stir makes heartbeats quick again, as something has happened. c.mu is held.
+func (c *Client) stir() {
+	c.lastEvent = time.Now()
+	attempt.Signal(c.wakeHeartbeat)
+}
+
+func (c *Client) hasWork() bool {
+	return c.table.Changed() || len(c.blacklist.changed)+len(c.ledger.unsentReleases)+len(c.ledger.unsentUpdates) > 0
+}
+
+func (c *Client) takeCall(responseID int32) *protocol.AllocateRequest {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	call := &protocol.AllocateRequest{
+		ResponseId:       &responseID,
+		Progress:         new(c.progress),
+		Release:          convert.Each(c.ledger.unsentReleases, protocol.FromContainerID),
+		BlacklistRequest: c.blacklist.take(),
+		UpdateRequests:   c.takeUpdates(),
+	}
+	if url := c.registration.GetTrackingUrl(); url != "" {
+		call.TrackingUrl = &url
+	}
+	c.ledger.unsentReleases = nil
+	c.table.Take(call)
+	return call
+}
+
+// putBack queues again what was in a refused call, less a shape that is now known to be at fault.
+func (c *Client) putBack(call *protocol.AllocateRequest, refusal error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, id := range call.GetRelease() {
+		c.ledger.unsentReleases = append(c.ledger.unsentReleases, id.Value())
+	}
+	for _, update := range call.GetUpdateRequests() {
+		c.ledger.unsentUpdates[update.GetContainerId().Value()] = struct{}{}
+	}
+	c.blacklist.putBack(call.GetBlacklistRequest())
+	c.rejectShape(c.table.Refuse(), refusal)
+}
+
+// absorb applies a reply. Tokens go first, and grants are queued ahead of completions.
+func (c *Client) absorb(reply *protocol.AllocateResponse) error {
+	if token := reply.GetAmRmToken(); token != nil {
+		if previous := c.token.Swap(new(token.Value())); !slices.Equal(previous.Identifier, token.GetIdentifier()) {
+			c.log.Info("the ResourceManager has rolled its key; keeping the new token")
+		}
+	}
+	c.nodeTokens.Store(reply.GetNmTokens())
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.table.Accept()
+	if reply.GetLimit() != nil {
+		c.cluster.Headroom = reply.GetLimit().Value()
+	}
+	c.cluster.Nodes = cmp.Or(int(reply.GetNumClusterNodes()), c.cluster.Nodes)
+	c.cluster.Priority = reply.GetApplicationPriority().GetPriority()
+
+	c.absorbNodes(reply.GetUpdatedNodes())
+	c.absorbSurvivors(reply.GetContainersFromPreviousAttempts())
+	err := c.absorbGrants(reply.GetAllocatedContainers())
+	c.absorbUpdates(reply.GetUpdatedContainers(), reply.GetUpdateErrors())
+	c.absorbRejections(reply.GetRejectedSchedulingRequests())
+	c.absorbPreemption(reply.GetPreempt())
+	c.absorbCompletions(reply.GetCompletedContainerStatuses())
+	return err
+}
+
+// persist repeats call after exceptions that have no known meaning. The channel has already dealt
+// with the network and with failover.
+func persist[Reply any](c *Client, call func() (Reply, error)) (Reply, error) {
+	policy := backoff.NewExponentialBackOff(backoff.WithInitialInterval(100*time.Millisecond), backoff.WithMaxElapsedTime(oddErrorBudget))
+	return backoff.RetryNotifyWithData(func() (Reply, error) {
+		reply, err := call()
+		if err != nil && !odd(err) {
+			err = backoff.Permanent(err)
+		}
+		return reply, err
+	}, backoff.WithContext(policy, c.life), func(err error, pause time.Duration) {
+		c.log.Warn("the ResourceManager failed a call; retrying", "error", err, "pause", pause)
+	})
+}
+
+func odd(err error) bool {
+	exception := exceptionOf(err)
+	return exception != "" && exception != "InvalidApplicationMasterRequestException" && !slices.Contains(refusals, exception) &&
+		!notRegistered(err) && !attemptOver(err) && !errors.Is(err, yarn.ErrAccessDenied)
+}
+
+func attemptOver(err error) bool {
+	return errors.Is(err, yarn.ErrAttemptNotFound) || errors.Is(err, yarn.ErrInvalidToken) || attempt.Says(err, "doesn't exist in cache")
+}

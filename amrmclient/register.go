@@ -1,0 +1,182 @@
+package amrmclient
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/yarnkit/yarnkit/internal/attempt"
+	"github.com/yarnkit/yarnkit/internal/convert"
+	"github.com/yarnkit/yarnkit/internal/tokenkeeper"
+	"github.com/yarnkit/yarnkit/protocol"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+// keepContainersKey is how appsubmit tells an ApplicationMaster what no daemon does.
+const keepContainersKey = "yarnkit.keep-containers"
+
+// RegisterOptions say how clients reach the ApplicationMaster. All are optional.
+type RegisterOptions struct {
+	// Host defaults to that of the ApplicationMaster's container.
+	Host string
+	// Port is that of the application's own service, if it has one.
+	Port int
+	// TrackingURL is the page that the ResourceManager's web proxy shows for the application.
+	TrackingURL string
+	// Constraints apply to every container that is requested with the tag that is their key.
+	Constraints map[string]yarn.Constraint
+}
+
+// Registration is what an attempt inherits.
+type Registration struct {
+	// Survivors are running containers of earlier attempts. They are now this attempt's: each gets
+	// a completion, and none counts against a request. See also [Options.OnSurvivors].
+	Survivors []yarn.Container
+}
+
+// Register announces the ApplicationMaster and starts the heartbeats, which go on until
+// Unregister or Close whatever becomes of ctx. Nothing is delivered before [Client.Run].
+//
+// If it fails with [ErrSurvivorsLost], exit without unregistering.
+func (c *Client) Register(ctx context.Context, options RegisterOptions) (Registration, error) {
+	call, err := c.registerCall(options)
+	if err != nil {
+		return Registration{}, err
+	}
+	if err := c.beginRegistering(call); err != nil {
+		return Registration{}, err
+	}
+	reply, err := c.registerFirst(ctx, call)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err = cmp.Or(context.Cause(c.life), err); err != nil {
+		c.phase = unregistered
+		return Registration{}, fmt.Errorf("registering %v: %w", c.id, err)
+	}
+	c.phase, c.lastEvent = registered, time.Now()
+	c.absorbRegistration(reply)
+	var survivors []yarn.Container
+	for _, m := range reply.GetContainersFromPreviousAttempts() {
+		h := c.ledger.adopt(convert.Container(m))
+		c.handOver(h)
+		survivors = append(survivors, h.container)
+	}
+	c.spawn(func() { c.stop(c.heartbeat()) })
+	c.spawn(c.lookUpRacks)
+	c.spawn(c.audit)
+	c.spawn(c.flushList)
+	c.spawn(c.keepTokens)
+	return Registration{Survivors: survivors}, nil
+}
+
+// keepTokens fetches fresh file system tokens for as long as the attempt lives, if it has a keytab.
+func (c *Client) keepTokens() {
+	keeper := tokenkeeper.Start(c.conf, c.options.Credentials, tokenkeeper.Options{Logger: c.log, Dial: c.options.Dial})
+	<-c.life.Done()
+	keeper.Close()
+}
+
+func (c *Client) registerCall(options RegisterOptions) (*protocol.RegisterApplicationMasterRequest, error) {
+	if options.Host == "" && c.options.Container != nil {
+		options.Host = c.options.Container.Host
+	}
+	call := &protocol.RegisterApplicationMasterRequest{
+		Host:        &options.Host,
+		RpcPort:     new(int32(cmp.Or(options.Port, -1))),
+		TrackingUrl: &options.TrackingURL,
+	}
+	for _, tag := range slices.Sorted(maps.Keys(options.Constraints)) {
+		constraint, err := convert.FromConstraint(options.Constraints[tag], "")
+		if err != nil {
+			return nil, fmt.Errorf("%w: the constraint for %q: %w", yarn.ErrInvalidRequest, tag, err)
+		}
+		if constraint != nil {
+			call.PlacementConstraints = append(call.PlacementConstraints,
+				&protocol.PlacementConstraintMapEntry{AllocationTags: []string{tag}, PlacementConstraint: constraint})
+		}
+	}
+	return call, nil
+}
+
+func (c *Client) beginRegistering(call *protocol.RegisterApplicationMasterRequest) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.phase != unregistered {
+		return errors.New("amrmclient: Register was already called")
+	}
+	c.phase, c.registration = registering, proto.CloneOf(call)
+	return nil
+}
+
+// registerFirst makes up for a lost reply with what the client protocol can tell.
+func (c *Client) registerFirst(ctx context.Context, call *protocol.RegisterApplicationMasterRequest) (*protocol.RegisterApplicationMasterResponse, error) {
+	reply, err := c.scheduler.RegisterApplicationMaster(ctx, call)
+	if !alreadyRegistered(err) {
+		return reply, err
+	}
+	// Where nobody has said whether containers are kept, a spent attempt is the smaller harm.
+	if c.id.Seq > 1 && c.conf.Bool(keepContainersKey, true) {
+		return nil, ErrSurvivorsLost
+	}
+	c.log.Warn("already registered, so the reply was lost; going on without it")
+	c.lookUpCluster(ctx)
+	return nil, nil
+}
+
+// registerAgain tells a restarted ResourceManager all that its predecessor knew.
+func (c *Client) registerAgain() error {
+	c.log.Warn("the ResourceManager has restarted or failed over; registering again")
+	c.mu.Lock()
+	call := proto.CloneOf(c.registration)
+	c.mu.Unlock()
+	reply, err := c.scheduler.RegisterApplicationMaster(c.life, call)
+	if err != nil && !alreadyRegistered(err) {
+		return fmt.Errorf("registering again: %w", err)
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lastEvent = time.Now()
+	c.absorbRegistration(reply)
+	c.table.Restore()
+	c.blacklist.restore()
+	c.restoreContainers()
+	c.absorbSurvivors(reply.GetContainersFromPreviousAttempts())
+	c.log.Info("registered again", "containers", len(c.ledger.held))
+	return nil
+}
+
+// absorbRegistration takes a nil reply for one that was lost.
+func (c *Client) absorbRegistration(reply *protocol.RegisterApplicationMasterResponse) {
+	if reply == nil {
+		return
+	}
+	c.nodeTokens.Store(reply.GetNmTokensFromPreviousAttempts())
+	c.acls = reply.GetApplicationAcls()
+	c.cluster.Queue = reply.GetQueue()
+	c.cluster.ResourceTypes = convert.ResourceTypes(reply.GetResourceTypes())
+	c.cluster.Profiles = convert.ResourceProfiles(reply.GetResourceProfiles())
+	// A ResourceManager that has just taken over knows only some nodes, and so too low a maximum.
+	c.cluster.MaxResource = c.cluster.MaxResource.Max(reply.GetMaximumCapability().Value())
+}
+
+func alreadyRegistered(err error) bool { return attempt.Says(err, "already registered") }
+
+func notRegistered(err error) bool {
+	return exceptionOf(err) == "ApplicationMasterNotRegisteredException"
+}
+
+// exceptionOf returns the simple class name of a daemon's refusal, or "".
+func exceptionOf(err error) string {
+	if remote, ok := errors.AsType[*yarn.RemoteError](err); ok {
+		return remote.Exception()
+	}
+	return ""
+}

@@ -1,0 +1,127 @@
+package nmclient
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+
+	"google.golang.org/grpc"
+
+	"github.com/yarnkit/yarnkit/amrmclient"
+	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/attempt"
+	"github.com/yarnkit/yarnkit/protocol"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+// Options configure a [Client]. What is nil is as in the amrmclient.
+type Options struct {
+	// Credentials hold the tokens and secrets that containers get. Those that are for the
+	// ApplicationMaster alone are left out.
+	Credentials *auth.Credentials
+	// Logger hears of each retry.
+	Logger *slog.Logger
+	// Dial opens connections.
+	Dial yarn.Dialer
+	// Trace is called around each RPC.
+	Trace yarn.Tracer
+}
+
+// Client talks to the NodeManagers of one ApplicationMaster. It is safe for concurrent use.
+type Client struct {
+	link        *attempt.Link
+	handler     Handler
+	credentials *auth.Credentials
+	nodes       *attempt.Nodes
+	dispatcher  *dispatcher
+}
+
+// New returns a client for the containers of rm. A nil handler ignores the callbacks, which is
+// safe, as a failed start also shows in the completion. Call [Client.Close] when done.
+func New(rm *amrmclient.Client, handler Handler, options Options) (*Client, error) {
+	if rm == nil {
+		return nil, errors.New("nmclient.New needs an amrmclient")
+	}
+	if handler == nil {
+		handler = HandlerFuncs{}
+	}
+	link := attempt.LinkOf(rm)
+	shared := link.Options
+	shared.Credentials = cmp.Or(options.Credentials, shared.Credentials)
+	shared.Logger = cmp.Or(options.Logger, shared.Logger)
+	if options.Dial != nil {
+		shared.Dial = options.Dial
+	}
+	if options.Trace != nil {
+		shared.Trace = options.Trace
+	}
+	return &Client{
+		link:        link,
+		handler:     handler,
+		credentials: shared.Credentials,
+		nodes:       attempt.NewNodes(link.Config, shared, link.Tokens),
+		dispatcher:  newDispatcher(link.Life),
+	}, nil
+}
+
+// Close fails the operations that are under way, and closes the connections. It stops no
+// container, and may be called inside a callback.
+func (c *Client) Close() error {
+	c.dispatcher.close()
+	return c.nodes.Close()
+}
+
+// Raw returns a ContainerManagementProtocol stub for a node on which this attempt has had a
+// container, with its login and retries.
+func (c *Client) Raw(node yarn.NodeID) protocol.ContainerManagementProtocolClient {
+	return rawStub{c.nodes.Stub(node), c.link.Starts}
+}
+
+// rawStub notes starts, or a failover would take those containers for unused grants.
+type rawStub struct {
+	protocol.ContainerManagementProtocolClient
+	starts attempt.Starts
+}
+
+func (s rawStub) StartContainers(ctx context.Context, call *protocol.StartContainersRequest, options ...grpc.CallOption) (*protocol.StartContainersResponse, error) {
+	reply, err := s.ContainerManagementProtocolClient.StartContainers(ctx, call, options...)
+	for _, id := range reply.GetSucceededRequests() {
+		s.starts.Observe(id.Value())
+	}
+	return reply, err
+}
+
+// stub is the protocol of one container's node.
+type stub = protocol.ContainerManagementProtocolClient
+
+// await makes a call about a container, in its turn, and waits for it.
+func (c *Client) await(ctx context.Context, op Op, container yarn.Container, call func(context.Context, stub) error) error {
+	done := make(chan error, 1)
+	c.enqueue(ctx, container, call, func(err error) { done <- err })
+	return wrap(op, container, <-done)
+}
+
+// enqueue calls done exactly once, on another goroutine unless the client is closed.
+func (c *Client) enqueue(ctx context.Context, container yarn.Container, call func(context.Context, stub) error, done func(error)) {
+	c.dispatcher.add(ctx, container, func(ctx context.Context) error {
+		return attempt.Classify(call(ctx, c.nodes.Stub(container.Node)))
+	}, done)
+}
+
+// report returns the callback for the outcome of an async operation.
+func (c *Client) report(op Op, container yarn.Container, err error, succeeded func(context.Context)) func(context.Context) {
+	if err == nil {
+		return succeeded
+	}
+	return func(ctx context.Context) {
+		c.handler.OnContainerError(ctx, &Error{Op: op, Container: container, Err: err})
+	}
+}
+
+func wrap(op Op, container yarn.Container, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &Error{Op: op, Container: container, Err: err}
+}

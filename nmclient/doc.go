@@ -1,0 +1,22 @@
+// Package nmclient starts, stops and inspects an ApplicationMaster's containers on their
+// NodeManagers. It takes its tokens from an amrmclient, and delivers its four callbacks through
+// that client's Run.
+//
+// # Launching
+//
+// Call [Client.StartAsync] for each container inside OnContainersAllocated. It returns at once;
+// starts run in parallel, and a dead node delays no other. The [Handler] then hears
+// OnContainerStarted or OnContainerError. A container that fails to start is released, and like
+// every other gets one completion from amrmclient.
+//
+// # Blocking forms
+//
+// Every operation has a blocking form, which fires no callback. Inside a callback it delays other
+// callbacks, never heartbeats. Operations on one container reach its node in the order of the calls.
+//
+// # Changing a running container
+//
+// [Client.Localize] adds files, [Client.Signal] signals the process, and [Client.Reinitialize]
+// replaces it without giving the container up. Resizing starts at the ResourceManager, and so is
+// in amrmclient.
+package nmclient
