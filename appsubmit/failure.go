@@ -22,7 +22,7 @@ var (
 
 	// boilerplate matches what YARN puts around the cause in diagnostics.
 	boilerplate = regexp.MustCompile(`(?m)Failing this attempt\.|Diagnostics: |\[\d{4}-\d\d-\d\d [\d:.]+\]|\. Failing the application\.|` +
-		`^(\tat |\t\.\.\. \d+ more|Container id: |Exit code: |Last 4096 bytes of |For more detailed output).*|` +
+		`^(\tat |\t\.\.\. \d+ more|Container id: |Exit code: |Last 4096 bytes of ).*|For more detailed output.*|` +
 		`Exception from container-launch\.|Container exited with a non-zero exit code.*`)
 )
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/yarnkit/yarnkit/auth"
@@ -16,6 +17,9 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
+
+// keepContainersKey tells amrmclient what no daemon does.
+const keepContainersKey = "yarnkit.keep-containers"
 
 // plan is a Spec that has passed every check that needs no cluster.
 type plan struct {
@@ -42,7 +46,7 @@ func newPlan(conf *yarnconf.Config, submitter *auth.Credentials, spec Spec) (*pl
 	}
 	p.context = spec.submissionContext(master)
 	p.context.Name = cmp.Or(spec.Name, strings.TrimPrefix(p.executable, "./"))
-	p.settings, err = shippedSettings(conf)
+	p.settings, err = shippedSettings(conf.With(keepContainersKey, strconv.FormatBool(spec.KeepContainers)))
 	return p, err
 }
 

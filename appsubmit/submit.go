@@ -6,13 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path"
+	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/internal/manifest"
+	"github.com/yarnkit/yarnkit/internal/tokenkeeper"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -61,9 +65,15 @@ func (s *submission) run(ctx context.Context) error {
 	if err := s.prepare(ctx); err != nil {
 		return err
 	}
+	if err := s.tokens.findIssuers(s.spec, s.root); err != nil {
+		return err
+	}
+	if s.spec.Keytab != (Keytab{}) {
+		s.settings[tokenkeeper.FileSystemsKey] = strings.Join(slices.Sorted(maps.Keys(s.tokens.issuers)), ",")
+	}
 
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() error { return s.tokens.collect(groupCtx, s.spec, s.root) })
+	group.Go(func() error { return s.tokens.collect(ctx) })
 	if s.root != nil {
 		group.Go(func() error { return s.stage(groupCtx, ctx) })
 	}

@@ -22,8 +22,9 @@ import (
 // tokenSet gathers the tokens of one application.
 type tokenSet struct {
 	rm        *client.Client
-	inherited bool          // the submitter held tokens already
-	opened    []hadoopfs.FS // kept open so that tokens can be cancelled
+	inherited bool              // the submitter held tokens already
+	issuers   map[string]issuer // the file systems in use, by URL
+	opened    []hadoopfs.FS     // kept open so that tokens can be cancelled
 
 	mu      sync.Mutex
 	file    auth.TokenFile
@@ -32,7 +33,7 @@ type tokenSet struct {
 
 func newTokenSet(rm *client.Client) *tokenSet {
 	held := rm.Options().Credentials.TokenFile()
-	t := &tokenSet{rm: rm, file: auth.TokenFile{Tokens: map[string]yarn.Token{}, Secrets: held.Secrets}}
+	t := &tokenSet{rm: rm, issuers: map[string]issuer{}, file: auth.TokenFile{Tokens: map[string]yarn.Token{}, Secrets: held.Secrets}}
 	for alias, token := range held.Tokens {
 		// A submitter that is an ApplicationMaster itself keeps that token to itself.
 		if token.Kind != yarn.TokenAMRM {
@@ -48,7 +49,7 @@ func usesKerberos(conf *yarnconf.Config) bool {
 
 // collect fetches delegation tokens. Only a Kerberos login can, so a submitter
 // that has a token file alone passes on what it holds.
-func (t *tokenSet) collect(ctx context.Context, spec Spec, staging *stagingRoot) error {
+func (t *tokenSet) collect(ctx context.Context) error {
 	conf := t.rm.Config()
 	if !usesKerberos(conf) || t.rm.Options().Credentials.Principal() == "" {
 		return nil
@@ -57,14 +58,10 @@ func (t *tokenSet) collect(ctx context.Context, spec Spec, staging *stagingRoot)
 	if err != nil {
 		return err
 	}
-	issuers, err := t.issuers(spec, staging)
-	if err != nil {
-		return err
-	}
 	// No fetch cancels another, or a token could be issued that nobody knows of.
 	var group errgroup.Group
 	group.Go(func() error { return t.fetch(ctx, t.rm, renewer) })
-	for _, issuer := range issuers {
+	for _, issuer := range t.issuers {
 		group.Go(func() error { return t.fetch(ctx, issuer, renewer) })
 	}
 	return group.Wait()
@@ -92,12 +89,14 @@ func (t *tokenSet) fetch(ctx context.Context, from issuer, renewer string) error
 	return nil
 }
 
-// issuers returns, by URL, the file systems that the application needs a token for.
-func (t *tokenSet) issuers(spec Spec, staging *stagingRoot) (map[string]issuer, error) {
-	issuers := map[string]issuer{}
+// findIssuers notes the file systems that the application needs a token for.
+func (t *tokenSet) findIssuers(spec Spec, staging *stagingRoot) error {
+	if !usesKerberos(t.rm.Config()) {
+		return nil
+	}
 	add := func(fsys hadoopfs.FS) {
-		if i, ok := fsys.(hadoopfs.TokenIssuer); ok && issuers[fsys.URL("/")] == nil {
-			issuers[fsys.URL("/")] = i
+		if i, ok := fsys.(hadoopfs.TokenIssuer); ok && t.issuers[fsys.URL("/")] == nil {
+			t.issuers[fsys.URL("/")] = i
 		}
 	}
 	add(spec.FileSystem)
@@ -111,12 +110,12 @@ func (t *tokenSet) issuers(spec Spec, staging *stagingRoot) (map[string]issuer, 
 			continue // such as logs on an object store, which needs no token of ours
 		}
 		if err != nil {
-			return nil, fmt.Errorf("get a delegation token: %w", err)
+			return fmt.Errorf("get a delegation token: %w", err)
 		}
 		t.opened = append(t.opened, fsys)
 		add(fsys)
 	}
-	return issuers, nil
+	return nil
 }
 
 // tokenLocations starts with spec.TokensFor. It includes the log folder even

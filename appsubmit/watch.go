@@ -29,6 +29,9 @@ func (a *App) Wait(ctx context.Context) (yarn.ApplicationReport, error) {
 // with the first status, the last, and any between them whose state, attempt,
 // progress, container count, tracking URL or reason for waiting has changed.
 func (a *App) Watch(ctx context.Context, onChange func(Status)) (yarn.ApplicationReport, error) {
+	why := &explainer{rm: a.rm}
+	defer why.stop()
+
 	var last Status
 	err := pace.Poll(ctx, func() (done, hurry bool, err error) {
 		report, err := a.rm.Application(ctx, a.id)
@@ -38,7 +41,7 @@ func (a *App) Watch(ctx context.Context, onChange func(Status)) (yarn.Applicatio
 		before := last
 		last = Status{Report: report}
 		if onChange != nil {
-			if newsIn(last) != newsIn(before) {
+			if last.Waiting = why.waiting(ctx, report); newsIn(last) != newsIn(before) {
 				onChange(last)
 			}
 		}
