@@ -88,6 +88,20 @@ func TestHeldTokensArePassedOnAndOutliveTheApplication(t *testing.T) {
 	assert.NotContains(t, fmt.Sprintf("%v %+v %#v", app, app, app), "hunter2")
 }
 
+func TestEachApplicationHasASecretOfItsOwnThatWorkersShare(t *testing.T) {
+	r := newRig(t, yarntest.Options{InMemory: true})
+	secret := func() []byte {
+		credentials, err := r.submit(appsubmit.Spec{Unmanaged: true}).MasterCredentials(t.Context())
+		require.NoError(t, err)
+		forWorkers := credentials.WorkerTokenFile()
+		r.credentials.AddTokenFile(forWorkers) // The next submitter is a worker of this application.
+		return forWorkers.Secrets[manifest.SecretAlias].Reveal()
+	}
+	parent, child := secret(), secret()
+	assert.Len(t, parent, 32)
+	assert.NotEqual(t, parent, child)
+}
+
 func TestTheManifestHoldsCertificatesButNoSecret(t *testing.T) {
 	block := func(kind string) string {
 		return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: []byte("x")}))

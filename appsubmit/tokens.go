@@ -2,6 +2,7 @@ package appsubmit
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,6 +16,7 @@ import (
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/manifest"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -33,7 +35,11 @@ type tokenSet struct {
 
 func newTokenSet(rm *client.Client) *tokenSet {
 	held := rm.Options().Credentials.TokenFile()
-	t := &tokenSet{rm: rm, issuers: map[string]issuer{}, file: auth.TokenFile{Tokens: map[string]yarn.Token{}, Secrets: held.Secrets}}
+	t := &tokenSet{rm: rm, issuers: map[string]issuer{}, file: auth.TokenFile{Tokens: map[string]yarn.Token{}, Secrets: map[string]yarn.Secret{}}}
+	maps.Copy(t.file.Secrets, held.Secrets)
+	secret := make([]byte, 32)
+	rand.Read(secret)
+	t.file.Secrets[manifest.SecretAlias] = yarn.NewSecret(secret) // in place of the submitter's own, if it has one
 	for alias, token := range held.Tokens {
 		// A submitter that is an ApplicationMaster itself keeps that token to itself.
 		if token.Kind != yarn.TokenAMRM {

@@ -27,6 +27,10 @@ const (
 	EnvPrincipal = "YARNKIT_PRINCIPAL"
 )
 
+// SecretAlias names, in an application's credentials, 32 random bytes that all
+// its attempts and workers share and nobody else has.
+const SecretAlias = "yarnkit.application-secret"
+
 // Version changes only when an older reader would misread a manifest. Readers
 // ignore fields that they do not know.
 const Version = 1
