@@ -1,0 +1,77 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/yarnkit/yarnkit/applogs"
+	"github.com/yarnkit/yarnkit/appsubmit"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+// printOutput prints the containers' standard output until the application has
+// ended: each container's in one piece, or with follow, line by line as it comes.
+func printOutput(ctx context.Context, logs *applogs.Reader, app yarn.ApplicationID, console *console, follow bool) error {
+	var writeErr error
+	write := func(chunk applogs.Chunk) error {
+		writeErr = console.output(chunk.Data)
+		return writeErr
+	}
+	if follow {
+		write = applogs.Lines(func(line applogs.Chunk) error {
+			writeErr = console.output(fmt.Appendf(nil, "%v: %s\n", line.Container, bytes.TrimSuffix(line.Data, []byte("\n"))))
+			return writeErr
+		})
+	}
+	result, err := logs.Follow(ctx, app, applogs.Query{Role: applogs.Workers, Files: []string{"stdout"}, Whole: !follow}, write)
+	if writeErr != nil || ctx.Err() != nil {
+		return err
+	}
+	// Logs that cannot be read are no reason to stop the work.
+	if err != nil {
+		console.printf("output is missing: %v", err)
+	}
+	for _, gap := range result.Gaps {
+		console.printf("output is missing: %v", gap)
+	}
+	return nil
+}
+
+// failureLine matches the start of a line that [verdict] wrote.
+var failureLine = regexp.MustCompile(`^number \d+, (container_\w+) `)
+
+// withStderr adds the end of each failed container's stderr to the line that
+// names it.
+func withStderr(ctx context.Context, logs *applogs.Reader, failed *appsubmit.FailedError) error {
+	var text strings.Builder
+	for line := range strings.Lines(failed.Error()) {
+		text.WriteString(strings.TrimSuffix(line, "\n") + "\n")
+		if match := failureLine.FindStringSubmatch(strings.TrimSpace(line)); match != nil {
+			for _, stderrLine := range stderrTail(ctx, logs, match[1]) {
+				text.WriteString("\t\t" + stderrLine + "\n")
+			}
+		}
+	}
+	return errors.New(strings.TrimSpace(text.String()))
+}
+
+func stderrTail(ctx context.Context, logs *applogs.Reader, container string) []string {
+	const maxBytes, maxLines = 2048, 10
+	id, err := yarn.ParseContainerID(container)
+	if err != nil {
+		return nil
+	}
+	var lines []string
+	query := applogs.Query{Containers: []yarn.ContainerID{id}, Files: []string{"stderr"}, Tail: maxBytes}
+	if _, err := logs.Read(ctx, id.Attempt.App, query, applogs.Lines(func(line applogs.Chunk) error {
+		lines = append(lines, printable(strings.TrimRight(string(line.Data), "\r\n")))
+		return nil
+	})); err != nil {
+		return []string{fmt.Sprintf("(its stderr cannot be read: %v)", err)}
+	}
+	return lines[max(0, len(lines)-maxLines):]
+}

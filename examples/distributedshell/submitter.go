@@ -1,0 +1,128 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/yarnkit/yarnkit/applogs"
+	"github.com/yarnkit/yarnkit/appsubmit"
+	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/yarnconf"
+	"github.com/yarnkit/yarnkit/yarntest"
+)
+
+// submit runs the application and returns an error unless it succeeded.
+func submit(ctx context.Context, o *options, console *console) error {
+	if o.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, o.timeout, fmt.Errorf("the -timeout of %v has passed", o.timeout))
+		defer cancel()
+	}
+
+	conf, closeCluster, err := findCluster(o.local)
+	if err != nil {
+		return err
+	}
+	defer closeCluster()
+	credentials, err := o.login.credentials(conf)
+	if err != nil {
+		return err
+	}
+	rm, err := client.New(conf, client.Options{Credentials: credentials, Logger: newLogger(console, o.job.LogLevel)})
+	if err != nil {
+		return err
+	}
+	defer rm.Close()
+
+	if err := o.sizes.resolve(ctx, rm, o); err != nil {
+		return err
+	}
+	job, err := o.job.file()
+	if err != nil {
+		return err
+	}
+	progress := newProgress(console, o.job.Count)
+	defer console.setProgress("")
+	o.spec.Files = append(o.spec.Files, job)
+	o.spec.OnUpload = progress.onUpload
+
+	// Submit stages this very program and the files, and has YARN start it as the ApplicationMaster.
+	app, err := appsubmit.Submit(ctx, rm, o.spec)
+	if err != nil {
+		return err
+	}
+	if o.detach {
+		console.setProgress("")
+		return console.output([]byte(app.ID().String() + "\n"))
+	}
+	return supervise(ctx, rm, app, progress, o.follow)
+}
+
+// findCluster never falls back from one kind of cluster to the other: a job
+// that has lost its configuration must fail, not run on the wrong machine.
+func findCluster(local bool) (conf *yarnconf.Config, closeCluster func() error, err error) {
+	if local {
+		cluster, err := yarntest.New(yarntest.Options{})
+		if err != nil {
+			return nil, nil, err
+		}
+		return cluster.Config(), cluster.Close, nil
+	}
+	conf, err = yarnconf.Load()
+	if errors.Is(err, yarnconf.ErrNotFound) {
+		err = fmt.Errorf("%w; or add -local to try this on an embedded cluster", err)
+	}
+	return conf, func() error { return nil }, err
+}
+
+// supervise shows the application's progress and output until it ends. If it
+// has to stop sooner, it kills the application.
+func supervise(ctx context.Context, rm *client.Client, app *appsubmit.App, progress *progress, follow bool) error {
+	console := progress.console
+	logs, err := applogs.New(rm, applogs.Options{})
+	if err != nil {
+		return abandon(ctx, app, console, err)
+	}
+	defer logs.Close()
+
+	var failed *appsubmit.FailedError
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() error { return printOutput(groupCtx, logs, app.ID(), console, follow) })
+	group.Go(func() error {
+		if _, err := app.Watch(groupCtx, progress.onStatus); !errors.As(err, &failed) {
+			return err
+		}
+		return nil // the output of a failed application is still wanted
+	})
+	err = group.Wait()
+	console.setProgress("")
+
+	switch {
+	case err != nil:
+		return abandon(ctx, app, console, context.Cause(groupCtx))
+	case failed != nil:
+		return withStderr(ctx, logs, failed)
+	}
+	progress.summarize(app.ID())
+	return nil
+}
+
+func abandon(ctx context.Context, app *appsubmit.App, console *console, reason error) error {
+	console.printf("killing %v", app.ID())
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	defer cancel()
+	if err := app.Kill(ctx, reason.Error()); err != nil {
+		return fmt.Errorf("%w; %v may still be running: %w", reason, app.ID(), err)
+	}
+	return fmt.Errorf("%v was killed: %w", app.ID(), reason)
+}
+
+func newLogger(w io.Writer, level slog.Level) *slog.Logger {
+	return slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: level}))
+}
