@@ -16,6 +16,11 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
+const (
+	keyAggregation = "yarn.log-aggregation-enable"
+	keyFormats     = "yarn.log-aggregation.file-formats"
+)
+
 // archive is an application's folder of aggregated files.
 type archive struct {
 	fs    hadoopfs.FS
@@ -40,15 +45,13 @@ var nodeFileName = regexp.MustCompile(`^(.+)_(\d{1,5})(_\d{6,})?$`)
 // openArchive returns nil if the application has no folder. It looks under every
 // configured format, so that one which cannot be read is named rather than missed.
 func (s *session) openArchive(ctx context.Context, owner string) (*archive, error) {
-	for _, format := range s.conf.Strings("yarn.log-aggregation.file-formats") {
-		prefix := "yarn.log-aggregation." + format
-		root := cmp.Or(s.conf.Get(prefix+".remote-app-log-dir"), s.conf.Get("yarn.nodemanager.remote-app-log-dir"))
+	for _, format := range s.conf.Strings(keyFormats) {
 		plain := s.conf.Get("yarn.nodemanager.remote-app-log-dir-suffix")
-		suffix := cmp.Or(s.conf.Get(prefix+".remote-app-log-dir-suffix"), plain+"-"+strings.ToLower(format))
-		// Hadoop 3.3 added the buckets, and 3.2 the format's name.
+		suffix := cmp.Or(s.conf.Get("yarn.log-aggregation."+format+".remote-app-log-dir-suffix"), plain+"-"+strings.ToLower(format))
+		// Older releases have no buckets, and the oldest do not name the format either.
 		parents := []string{fmt.Sprintf("bucket-%s/%04d", suffix, s.app.Seq%10000), suffix, plain}
 
-		a, root, err := s.openRoot(root)
+		a, root, err := s.openRoot(format)
 		if err != nil {
 			return nil, err
 		}
@@ -69,15 +72,17 @@ func (s *session) openArchive(ctx context.Context, owner string) (*archive, erro
 	return nil, nil
 }
 
-// openRoot returns an empty archive on the file system of location, and the location's name there.
-func (s *session) openRoot(location string) (*archive, string, error) {
-	if s.fileSystem != nil {
+// openRoot returns an empty archive on the file system that holds the logs of a format,
+// and the name of their root folder.
+func (r *Reader) openRoot(format string) (*archive, string, error) {
+	location := cmp.Or(r.conf.Get("yarn.log-aggregation."+format+".remote-app-log-dir"), r.conf.Get("yarn.nodemanager.remote-app-log-dir"))
+	if r.fileSystem != nil {
 		if _, rest, isURL := strings.Cut(location, "://"); isURL {
 			_, location, _ = strings.Cut(rest, "/")
 		}
-		return &archive{fs: s.fileSystem, close: func() {}}, path.Join("/", location), nil
+		return &archive{fs: r.fileSystem, close: func() {}}, path.Join("/", location), nil
 	}
-	fsys, name, err := hadoopfs.Open(s.conf, location, s.fsOptions)
+	fsys, name, err := hadoopfs.Open(r.conf, location, r.fsOptions)
 	if err != nil {
 		return nil, "", err
 	}

@@ -30,6 +30,7 @@ type resourceManager interface {
 	Application(context.Context, yarn.ApplicationID) (yarn.ApplicationReport, error)
 	Attempts(context.Context, yarn.ApplicationID) ([]yarn.AttemptReport, error)
 	Containers(context.Context, yarn.AttemptID) ([]yarn.ContainerReport, error)
+	Nodes(context.Context, ...yarn.NodeState) ([]yarn.NodeReport, error)
 }
 
 // Reader reads applications' logs. It is safe for concurrent use.

@@ -145,7 +145,7 @@ func (s *session) ended() bool { return s.report.State.Ended() }
 
 func (s *session) aggregating() bool {
 	if s.report.LogAggregation == 0 {
-		return s.conf.Bool("yarn.log-aggregation-enable", false)
+		return s.conf.Bool(keyAggregation, false)
 	}
 	return s.report.LogAggregation != yarn.LogsDisabled
 }

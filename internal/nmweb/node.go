@@ -126,3 +126,12 @@ func (c Container) get(ctx context.Context, path string, query url.Values) (*htt
 	}
 	return nil, err
 }
+
+// Ping reports whether the node's web service lets the caller in.
+func Ping(ctx context.Context, web *webclient.Client, conf *yarnconf.Config, address string) error {
+	resp, err := web.Do(ctx, webclient.Request{URL: url.URL{Scheme: webclient.YARNScheme(conf), Host: address, Path: "/ws/v1/node/info"}})
+	if err != nil {
+		return err
+	}
+	return webclient.DecodeJSON(resp, &struct{}{})
+}

@@ -81,3 +81,6 @@ func (c *Client) Attempts(ctx context.Context, app yarn.ApplicationID) ([]Attemp
 	}
 	return attempts, nil
 }
+
+// Ping reports whether a ResourceManager's web service lets the caller in.
+func (c *Client) Ping(ctx context.Context) error { return c.get(ctx, "/info", &struct{}{}) }
