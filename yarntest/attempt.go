@@ -2,9 +2,12 @@ package yarntest
 
 import (
 	"cmp"
+	"crypto/rand"
+	"strconv"
 	"testing"
 
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/manifest"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
@@ -24,7 +27,7 @@ type Application struct {
 type Attempt struct {
 	ID     yarn.AttemptID
 	Config *yarnconf.Config
-	// Credentials hold the attempt's token.
+	// Credentials hold the attempt's token, and the application's secret as appsubmit makes it.
 	Credentials *auth.Credentials
 }
 
@@ -33,7 +36,11 @@ type Attempt struct {
 // takes no room on any node, and may fail any number of times.
 func (c *Cluster) NewAttempt(t testing.TB, app Application) *Attempt {
 	t.Helper()
+	secret := make([]byte, 32)
+	_, _ = rand.Read(secret) // it never fails
+	tokens := auth.TokenFile{Secrets: map[string]yarn.Secret{manifest.SecretAlias: yarn.NewSecret(secret)}}
 	spec := &protocol.ApplicationSubmissionContext{
+		AmContainerSpec:                         &protocol.ContainerLaunchContext{Tokens: tokens.Marshal()},
 		ApplicationName:                         new(cmp.Or(app.Name, "test")),
 		Queue:                                   new(cmp.Or(app.Queue, "default")),
 		KeepContainersAcrossApplicationAttempts: &app.KeepContainers,
@@ -52,11 +59,14 @@ func (c *Cluster) NewAttempt(t testing.TB, app Application) *Attempt {
 // [Cluster.NewAttempt]: after [Cluster.CrashMaster], the one that takes over.
 func (c *Cluster) CurrentAttempt(t testing.TB, app yarn.ApplicationID) *Attempt {
 	t.Helper()
-	id, user, token, err := c.daemons.CurrentAttempt(app)
+	id, credentials, err := c.daemons.CurrentAttempt(app)
 	if err != nil {
 		t.Fatal(err)
 	}
-	credentials := auth.New(user)
-	credentials.AddToken(token)
-	return &Attempt{ID: id, Config: c.conf, Credentials: credentials}
+	return &Attempt{ID: id, Config: c.masterConfig(app), Credentials: credentials}
+}
+
+// masterConfig adds what appsubmit's manifest would tell an ApplicationMaster.
+func (c *Cluster) masterConfig(app yarn.ApplicationID) *yarnconf.Config {
+	return c.conf.With("yarnkit.keep-containers", strconv.FormatBool(c.daemons.KeepsContainers(app)))
 }

@@ -45,10 +45,14 @@ func (c *Cluster) functions(run func(context.Context, *Process) int) executor.Fu
 		}
 		credentials := auth.New(call.Env["USER"])
 		credentials.AddTokenFile(tokens)
+		conf := c.conf
+		if call.Master {
+			conf = c.masterConfig(call.ID.Attempt.App)
+		}
 		return run(ctx, &Process{
 			ID: call.ID, Node: call.Node, Master: call.Master,
 			Args: call.Args, Script: call.Script, Env: call.Env, Stdout: call.Stdout, Stderr: call.Stderr,
-			Config: c.conf, Credentials: credentials, Dial: c.Dial,
+			Config: conf, Credentials: credentials, Dial: c.Dial,
 		})
 	}
 }

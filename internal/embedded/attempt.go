@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/internal/embedded/scheduler"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -88,7 +87,7 @@ func (c *Cluster) launchMaster(at *attempt, a *allocation) {
 	at.master, at.masterNode, at.demand = a.id, a.node, scheduler.Demand{}
 	c.launched(at)
 
-	file, err := readTokens(app.spec.GetAmContainerSpec())
+	file, err := c.masterCredentials(at)
 	if err == nil {
 		err = checkLaunch(app.spec.GetAmContainerSpec())
 	}
@@ -99,12 +98,7 @@ func (c *Cluster) launchMaster(at *attempt, a *allocation) {
 		c.failAttempt(at, true, fmt.Sprintf("Error launching %s. Got exception: %v", at.id, err))
 		return
 	}
-	tokens := map[string]yarn.Token{}
-	for alias, token := range file.Tokens {
-		tokens[alias] = token
-	}
-	tokens[""] = c.masterToken(at)
-	c.run(a.node, c.identity(a), app.spec.GetAmContainerSpec(), auth.TokenFile{Tokens: tokens, Secrets: file.Secrets}.Marshal(), map[string]string{
+	c.run(a.node, c.identity(a), app.spec.GetAmContainerSpec(), file.Marshal(), map[string]string{
 		"APP_SUBMIT_TIME_ENV":        strconv.FormatInt(app.submitted.UnixMilli(), 10),
 		"APPLICATION_WEB_PROXY_BASE": "/proxy/" + app.id.String(),
 	})

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/internal/embedded/scheduler"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -28,15 +29,25 @@ func (c *Cluster) SubmitStandIn(user string, spec *protocol.ApplicationSubmissio
 	return app.id, nil
 }
 
-// CurrentAttempt returns the id, user and token of an application's live attempt.
-func (c *Cluster) CurrentAttempt(id yarn.ApplicationID) (yarn.AttemptID, string, yarn.Token, error) {
+// CurrentAttempt returns the id and credentials of an application's live attempt.
+func (c *Cluster) CurrentAttempt(id yarn.ApplicationID) (yarn.AttemptID, *auth.Credentials, error) {
 	c.lock()
 	defer c.unlock()
 	app := c.apps[id]
 	if app == nil || app.ended() {
-		return yarn.AttemptID{}, "", yarn.Token{}, fmt.Errorf("application %s has no live attempt", id)
+		return yarn.AttemptID{}, nil, fmt.Errorf("application %s has no live attempt", id)
 	}
-	return app.current().id, app.user, c.masterToken(app.current()), nil
+	file, err := c.masterCredentials(app.current())
+	credentials := auth.New(app.user)
+	credentials.AddTokenFile(file)
+	return app.current().id, credentials, err
+}
+
+// KeepsContainers reports whether an application's containers outlive its attempts.
+func (c *Cluster) KeepsContainers(id yarn.ApplicationID) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.apps[id] != nil && c.apps[id].keepsContainers()
 }
 
 // An Ask is an entry of the scheduler's table.

@@ -10,7 +10,7 @@ import (
 
 // caller returns the attempt whose token opened the connection.
 func (s masterService) caller(ctx context.Context) (*attempt, masterIdentity, error) {
-	id, err := identify[masterIdentity](hadooprpc.CallerFrom(ctx).TokenIdentifier)
+	id, err := identifyMaster(hadooprpc.CallerFrom(ctx).TokenIdentifier)
 	return s.attempt(id.Attempt), id, err
 }
 

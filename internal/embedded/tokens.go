@@ -10,13 +10,9 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// A token's identifier is opaque to applications, so these are JSON where
-// Hadoop's are protobuf. Its password is a signature of the identifier.
+// A token's password is a signature of its identifier. Only nodes read these
+// two identifiers, so they are JSON where Hadoop's are protobuf.
 type (
-	masterIdentity struct {
-		Attempt yarn.AttemptID
-		Key     int
-	}
 	nodeIdentity struct {
 		Attempt yarn.AttemptID
 		Node    yarn.NodeID
@@ -34,7 +30,7 @@ type (
 )
 
 type identity interface {
-	masterIdentity | nodeIdentity | containerIdentity
+	nodeIdentity | containerIdentity
 }
 
 func issue[I identity](c *Cluster, kind, service string, id I) yarn.Token {
@@ -97,28 +93,6 @@ func (c *Cluster) activateKeys() {
 			app.current().tokenSent = nil
 		}
 	}
-}
-
-func (c *Cluster) masterToken(at *attempt) yarn.Token {
-	return issue(c, yarn.TokenAMRM, "", masterIdentity{at.id, c.keys.nextMaster})
-}
-
-// masterPassword admits a connection to the scheduler port. A connection that
-// is open stays good whatever happens to its token.
-func (c *Cluster) masterPassword(identifier []byte) ([]byte, error) {
-	id, err := identify[masterIdentity](identifier)
-	if err != nil {
-		return nil, err
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if at := c.attempt(id.Attempt); at == nil || at.over() {
-		return nil, invalidToken.with("%s not found in AMRMTokenSecretManager.", id.Attempt)
-	}
-	if id.Key != c.keys.master && id.Key != c.keys.nextMaster {
-		return nil, invalidToken.with("Invalid AMRMToken from %s", id.Attempt)
-	}
-	return c.sign(yarn.TokenAMRM, identifier), nil
 }
 
 // nodePassword admits a connection to a node, which knows its last two keys and

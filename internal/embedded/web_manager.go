@@ -30,6 +30,9 @@ func (c *Cluster) newManagerWeb(*endpoint) server {
 		}
 	}
 	return newWebServer(map[string]http.HandlerFunc{
+		"GET /ws/v1/cluster/info": func(w http.ResponseWriter, _ *http.Request) {
+			writeJSON(w, object{"clusterInfo": object{"state": "STARTED", "haState": "ACTIVE"}})
+		},
 		"GET /ws/v1/cluster/apps/{app}":             route(c.describeAsks),
 		"GET /ws/v1/cluster/apps/{app}/appattempts": route(describeAttempts),
 	})

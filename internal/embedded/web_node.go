@@ -30,6 +30,9 @@ func (c *Cluster) newNodeWeb(e *endpoint) server {
 		}
 	}
 	return newWebServer(map[string]http.HandlerFunc{
+		"GET /ws/v1/node/info": func(w http.ResponseWriter, _ *http.Request) {
+			writeJSON(w, object{"nodeInfo": object{"id": e.node.id, "nodeHealthy": true}})
+		},
 		"GET /ws/v1/node/containers/{container}":             route(c.serveContainer),
 		"GET /ws/v1/node/containers/{container}/logs":        route(serveLogList),
 		"GET /ws/v1/node/containers/{container}/logs/{file}": route(serveLogFile),
