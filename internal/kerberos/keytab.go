@@ -66,9 +66,14 @@ func keyTypes(keys *keytab.Keytab, p principal) []int32 {
 	})
 }
 
+// usableKeyTypes returns the types to ask the KDC for. Those in the keytab come first, to
+// be chosen for the reply; the rest are for a session key, should the KDC lack the first.
 func (l *Login) usableKeyTypes(keys *keytab.Keytab) ([]int32, error) {
 	if held := keyTypes(keys, l.principal); len(held) > 0 {
-		return l.profile.allowedKeyTypes("default_tkt_enctypes", held), nil
+		allowed := l.profile.allowedKeyTypes("default_tkt_enctypes")
+		isHeld := func(keyType int32) bool { return slices.Contains(held, keyType) }
+		first := slices.DeleteFunc(slices.Clone(allowed), func(keyType int32) bool { return !isHeld(keyType) })
+		return append(first, slices.DeleteFunc(allowed, isHeld)...), nil
 	}
 	var names []string
 	for _, entry := range keys.Entries {

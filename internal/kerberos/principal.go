@@ -46,7 +46,7 @@ func Enabled(conf *yarnconf.Config) (bool, error) {
 	case "simple", "":
 		return false, nil
 	default:
-		return false, fmt.Errorf("%s is %q in %s; it must be simple or kerberos", key, method, conf.Source(key))
+		return false, fmt.Errorf("%s is %q; it must be simple or kerberos", key, method)
 	}
 }
 
@@ -69,7 +69,7 @@ func (l *Login) CheckServer(ctx context.Context, conf *yarnconf.Config, key, hos
 		host = canonicalName(ctx, host)
 	}
 	if want = l.inRealm(want.on(host)); want.name != offered {
-		return "", fmt.Errorf("the server calls itself %.200q, but %s in %s expects %s", offered, key, conf.Source(key), want)
+		return "", fmt.Errorf("the server calls itself %.200q, but %s expects %s: check that setting, and the address", offered, key, want)
 	}
 	return want.String(), nil
 }

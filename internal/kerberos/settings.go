@@ -25,7 +25,7 @@ func (p *profile) gokrb5() *config.Config {
 	defaults := &conf.LibDefaults
 	defaults.DefaultRealm = p.libdefault("default_realm")
 	defaults.DNSLookupKDC = !slices.Contains([]string{"n", "no", "false", "nil", "0", "off"}, strings.ToLower(p.libdefault("dns_lookup_kdc")))
-	defaults.DefaultTGSEnctypeIDs = p.allowedKeyTypes("default_tgs_enctypes", aesKeyTypes)
+	defaults.DefaultTGSEnctypeIDs = p.allowedKeyTypes("default_tgs_enctypes")
 	if limit, err := strconv.Atoi(p.libdefault("udp_preference_limit")); err == nil {
 		defaults.UDPPreferenceLimit = limit
 	}
@@ -56,17 +56,17 @@ func kdcAddress(value string) string {
 	return net.JoinHostPort(strings.Trim(value, "[]"), "88")
 }
 
-// allowedKeyTypes returns those of the candidates that the list under key names, in
+// allowedKeyTypes returns the AES key types that the list under key names, in
 // its order. If it names none, as with DEFAULT or a family, the KDC chooses among all.
-func (p *profile) allowedKeyTypes(key string, candidates []int32) (allowed []int32) {
+func (p *profile) allowedKeyTypes(key string) (allowed []int32) {
 	list := cmp.Or(p.libdefault(key), p.libdefault("permitted_enctypes"))
 	for _, name := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
-		if keyType := etypeID.ETypesByName[name]; slices.Contains(candidates, keyType) {
+		if keyType := etypeID.ETypesByName[name]; slices.Contains(aesKeyTypes, keyType) {
 			allowed = append(allowed, keyType)
 		}
 	}
 	if len(allowed) == 0 {
-		return candidates
+		return slices.Clone(aesKeyTypes)
 	}
 	return allowed
 }

@@ -1,0 +1,110 @@
+//go:build hadoop
+
+package secure
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/hadooptest"
+	"github.com/yarnkit/yarnkit/yarnconf"
+)
+
+// kdc is set once the cluster has started.
+var kdc *hadooptest.KDC
+
+// shared has Kerberos, HTTPS, two ResourceManagers, HDFS, log aggregation and one node.
+//
+// A test that kills or changes a daemon restores it before it ends.
+var shared = hadooptest.Share(hadooptest.Options{
+	Name:     "secure",
+	HA:       true,
+	HDFS:     true,
+	Nodes:    []hadooptest.Node{{Host: "localhost"}},
+	Settings: hadooptest.Settings{"yarn.log-aggregation-enable": "true"},
+	Prepare: func(c *hadooptest.Cluster) (err error) {
+		if kdc, err = hadooptest.Secure(c); err != nil {
+			return err
+		}
+		// One daemon lacks privacy, and one ResourceManager picks a key of its own for each connection.
+		c.NameNode.Settings["hadoop.rpc.protection"] = "authentication"
+		c.ResourceManagers[1].Flags = append(c.ResourceManagers[1].Flags, "-Dsun.security.krb5.acceptor.subkey=true")
+		// The node makes its log folder as it starts, before any test could allow that.
+		c.NameNode.Settings["dfs.permissions.superusergroup"] = "daemons"
+		c.NameNode.Settings["hadoop.user.group.static.mapping.overrides"] = "yarn=daemons"
+		return os.Setenv("KRB5_CONFIG", kdc.Config)
+	},
+	Setup: makeHomes,
+})
+
+func TestMain(m *testing.M) { os.Exit(shared.Run(m)) }
+
+func cluster(t testing.TB) *hadooptest.Cluster {
+	t.Helper()
+	return shared.Cluster(t)
+}
+
+// makeHomes lets each user make a home folder.
+func makeHomes(c *hadooptest.Cluster) error {
+	conf, confErr := yarnconf.LoadDir(c.ConfDir)
+	superuser, loginErr := auth.FromKeytab("", kdc.Keytab("hdfs/localhost"))
+	if err := errors.Join(confErr, loginErr); err != nil {
+		return err
+	}
+	fsys, name, err := hadoopfs.Open(conf, "/user", hadoopfs.Options{Credentials: superuser})
+	if err != nil {
+		return err
+	}
+	defer fsys.Close()
+	return fsys.MkdirAll(context.Background(), name, 0o777)
+}
+
+// config returns the configuration of a client, which asks for privacy.
+func config(t testing.TB) *yarnconf.Config {
+	t.Helper()
+	conf, err := yarnconf.LoadDir(cluster(t).ConfDir)
+	require.NoError(t, err)
+	return conf
+}
+
+// login returns the credentials of one of [hadooptest.KDC]'s principals, named without its realm.
+func login(t testing.TB, name string) *auth.Credentials {
+	t.Helper()
+	cluster(t)
+	credentials, err := auth.FromKeytab("", kdc.Keytab(name))
+	require.NoError(t, err)
+	return credentials
+}
+
+// kinit returns the path of a new ticket cache.
+func kinit(t testing.TB, principal string, flags ...string) string {
+	t.Helper()
+	cluster(t)
+	cache := filepath.Join(t.TempDir(), "krb5cc")
+	kdc.Kinit(t, principal, cache, flags...)
+	return cache
+}
+
+func connect(t testing.TB, conf *yarnconf.Config, options client.Options) *client.Client {
+	t.Helper()
+	rm, err := client.New(conf, options)
+	require.NoError(t, err)
+	t.Cleanup(func() { rm.Close() })
+	return rm
+}
+
+func openHDFS(t testing.TB, credentials *auth.Credentials) hadoopfs.FS {
+	t.Helper()
+	fsys, _, err := hadoopfs.Open(config(t), "/", hadoopfs.Options{Credentials: credentials})
+	require.NoError(t, err)
+	t.Cleanup(func() { fsys.Close() })
+	return fsys
+}
