@@ -55,7 +55,7 @@ func submit(ctx context.Context, o *options, console *console) error {
 	// Submit stages this very program and the files, and has YARN start it as the ApplicationMaster.
 	app, err := appsubmit.Submit(ctx, rm, o.spec)
 	if err != nil {
-		return err
+		return errors.Join(context.Cause(ctx), err)
 	}
 	if o.detach {
 		console.setProgress("")

@@ -119,7 +119,7 @@ func TestSampleDetachedTimeoutIsKeptByTheCluster(t *testing.T) {
 func TestSampleSaysWhyItWaits(t *testing.T) {
 	run := sample.Start(t, cluster(t), "-node_label_expression", "z", "true")
 	run.Await("an explanation", func() bool { return waitingLine.MatchString(run.Stderr()) })
-	require.Regexp(t, `\bz\b.*no .*nodes?`, waitingLine.FindString(run.Stderr()))
+	require.Regexp(t, `partition z has none`, waitingLine.FindString(run.Stderr()))
 }
 
 var waitingLine = regexp.MustCompile(`waiting: .*\n`)
