@@ -3,6 +3,7 @@ package appsubmit
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/client"
@@ -12,11 +13,17 @@ import (
 // App is a submitted application. It holds nothing that needs closing, works
 // for as long as its client is open, and is safe for concurrent use.
 type App struct {
-	rm     *client.Client
-	id     yarn.ApplicationID
-	area   stagingArea
-	files  []yarn.LocalFile
-	tokens auth.TokenFile
+	rm       *client.Client
+	area     stagingArea
+	identity atomic.Pointer[identity] // changes only when a race for a key is lost
+}
+
+// identity is the application that an App stands for.
+type identity struct {
+	id       yarn.ApplicationID
+	existing bool
+	files    []yarn.LocalFile
+	tokens   auth.TokenFile
 }
 
 // Attach returns the application with the given id, which may have ended. The
@@ -28,36 +35,47 @@ func Attach(ctx context.Context, rm *client.Client, id yarn.ApplicationID) (*App
 	if _, err := rm.Application(ctx, id); err != nil {
 		return nil, err
 	}
-	return &App{rm: rm, id: id, area: areaOf(rm, Spec{})}, nil
+	app := &App{rm: rm, area: areaOf(rm, Spec{})}
+	app.identity.Store(&identity{id: id, existing: true})
+	return app, nil
 }
 
-// ID returns the application's id.
-func (a *App) ID() yarn.ApplicationID { return a.id }
+// ID returns the application's id. It changes only if Wait, Watch or Kill finds
+// that the application has lost a race for its [Spec.Key].
+func (a *App) ID() yarn.ApplicationID { return a.identity.Load().id }
+
+// Existing reports whether another submitter started the application: it was
+// found by [Attach], or by its [Spec.Key].
+func (a *App) Existing() bool { return a.identity.Load().existing }
 
 // Kill ends the application, waits until it has ended, and removes its staging
 // folder. The reason appears in its diagnostics. Killing an application that
 // has ended is no error.
 func (a *App) Kill(ctx context.Context, reason string) error {
-	if err := a.rm.Kill(ctx, a.id, reason); err != nil {
+	id := a.ID()
+	if err := a.rm.Kill(ctx, id, reason); err != nil {
 		return err
 	}
-	a.area.remove(ctx, a.rm, a.id)
+	if report, err := a.rm.Application(ctx, id); err == nil && a.follow(ctx, report) {
+		return a.Kill(ctx, reason)
+	}
+	a.area.remove(ctx, a.rm, id)
 	return nil
 }
 
 // Files returns what was staged, less any keytab, for an unmanaged
-// ApplicationMaster to give to its workers. An attached App has none.
-func (a *App) Files() []yarn.LocalFile { return slices.Clone(a.files) }
+// ApplicationMaster to give to its workers. An [App.Existing] one has none.
+func (a *App) Files() []yarn.LocalFile { return slices.Clone(a.identity.Load().files) }
 
 // MasterCredentials waits until the ResourceManager is ready for an unmanaged
 // ApplicationMaster, and returns the credentials to give to amrmclient.
 func (a *App) MasterCredentials(ctx context.Context) (*auth.Credentials, error) {
-	_, token, err := a.rm.MasterToken(ctx, a.id)
+	_, token, err := a.rm.MasterToken(ctx, a.ID())
 	if err != nil {
 		return nil, err
 	}
 	credentials := auth.New(a.rm.Options().Credentials.User())
-	credentials.AddTokenFile(a.tokens)
+	credentials.AddTokenFile(a.identity.Load().tokens)
 	credentials.AddToken(token)
 	return credentials, nil
 }

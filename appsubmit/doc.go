@@ -16,6 +16,12 @@
 // application ends: the ApplicationMaster once it has unregistered, Wait, Watch
 // and Kill on any ending that they see, and the user's next Submit.
 //
+// # Submitting again
+//
+// A [File] that is Cached is uploaded once for all of a user's applications. A
+// [Spec] with a Key finds the live application that has it, so a scheduler can
+// retry a submission without running the job twice.
+//
 // # Secured clusters
 //
 // With a Kerberos login, Submit fetches delegation tokens for the

@@ -26,8 +26,8 @@ func nodePlatform(conf *yarnconf.Config) platform {
 	return platform{system, arch}
 }
 
-func executableSource(location string, nodes platform) (*source, error) {
-	mainPackage := "."
+func executableSource(master Master, nodes platform) (*source, error) {
+	location, mainPackage := master.Executable, "."
 	if location == Self {
 		var err error
 		if location, err = os.Executable(); err != nil {
@@ -37,7 +37,7 @@ func executableSource(location string, nodes platform) (*source, error) {
 			mainPackage = build.Path
 		}
 	}
-	s, err := newSource(File{Path: location, Name: plainName(path.Base(filepath.ToSlash(location)))})
+	s, err := newSource(File{Path: location, Name: plainName(path.Base(filepath.ToSlash(location))), Cached: master.Cached})
 	if err != nil {
 		return nil, err
 	}

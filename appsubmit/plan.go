@@ -52,7 +52,7 @@ func newPlan(conf *yarnconf.Config, submitter *auth.Credentials, spec Spec) (*pl
 
 func (p *plan) addSources(conf *yarnconf.Config, spec Spec) error {
 	if spec.Master.Executable != "" {
-		program, err := executableSource(spec.Master.Executable, nodePlatform(conf))
+		program, err := executableSource(spec.Master, nodePlatform(conf))
 		if err != nil {
 			return fmt.Errorf("the executable: %w", err)
 		}

@@ -24,6 +24,7 @@ type source struct {
 	info       fs.FileInfo // of a local file
 	runsOn     *platform   // set for the executable: what the nodes run
 	masterOnly bool
+	sum        string // the hash that the upload must have, if it is for the cache
 
 	staged yarn.LocalFile // set by upload or useInPlace
 }
@@ -38,6 +39,8 @@ func newSource(file File) (*source, error) {
 		return nil, invalid("a file needs a Path, or Content and a Name")
 	case s.Path != "" && s.Content != nil:
 		return nil, invalid("it has both a Path and Content")
+	case s.Cached && s.inPlace():
+		return nil, invalid("a file that is used in place needs no cache; give it private Visibility instead")
 	case s.Unpack && !launch.IsArchive(s.base()):
 		return nil, invalid("only .zip, .jar, .tar, .tar.gz and .tgz files can be unpacked")
 	case s.Visibility == yarn.VisibilityPublic && !s.inPlace():

@@ -1,6 +1,7 @@
 package appsubmit
 
 import (
+	"slices"
 	"time"
 
 	"github.com/yarnkit/yarnkit/hadoopfs"
@@ -11,6 +12,12 @@ import (
 type Spec struct {
 	// Name defaults to the name of the executable.
 	Name string
+	// Key makes submission safe to repeat. If the user has a live application
+	// with this key, Submit returns that one, and starts none. Of submissions
+	// that race, the lowest id stays and the others are killed, as a rule before
+	// they run; their Apps then stand for the one that stayed. The key takes up
+	// one of the application's tags.
+	Key string
 	// Master is the ApplicationMaster.
 	Master Master
 	// Unmanaged says that the caller runs the ApplicationMaster itself, outside
@@ -74,6 +81,8 @@ type Master struct {
 	// URL of a file that the nodes can read. If it is empty, nothing is staged
 	// for it and Args starts with a program on the node or among the Files.
 	Executable string
+	// Cached is [File.Cached] for the executable.
+	Cached bool
 	// Args are the program's arguments. They arrive literally.
 	Args []string
 	// Script is a line of bash to run instead of Args, as in [yarn.Launch].
@@ -109,6 +118,13 @@ type File struct {
 	// Visibility lets nodes cache a file that is used in place for later
 	// applications. An uploaded file cannot be public.
 	Visibility yarn.Visibility
+	// Cached keeps the upload for the user's later applications, under the hash
+	// of its content, and makes its visibility private. It is then uploaded once,
+	// and each node downloads it once. Nothing removes it; see docs/configuration.md.
+	Cached bool
+	// WorkersOnly spares the ApplicationMaster the download. The file is still
+	// among those that it passes on to workers.
+	WorkersOnly bool
 }
 
 // Keytab is a Kerberos principal and the local file that holds its keys.
@@ -116,15 +132,19 @@ type Keytab struct {
 	Principal, Path string
 }
 
-// Upload is the progress of staging, in bytes.
+// Upload is the progress of staging, in bytes. A file found in the cache counts as sent.
 type Upload struct {
 	Sent, Total int64
 }
 
 // submissionContext fills in what needs no I/O.
 func (s Spec) submissionContext(master yarn.Launch) yarn.SubmissionContext {
+	tags := s.Tags
+	if s.Key != "" {
+		tags = append(slices.Clip(tags), keyTag(s.Key))
+	}
 	return yarn.SubmissionContext{
-		Name: s.Name, Type: s.Type, Tags: s.Tags,
+		Name: s.Name, Type: s.Type, Tags: tags,
 		Queue: s.Queue, Priority: s.Priority, Partition: s.Partition, Reservation: s.Reservation,
 		Master: master, MasterResource: s.Master.Resource, MasterPartition: s.Master.Partition, Unmanaged: s.Unmanaged,
 		MaxAttempts: s.MaxAttempts, AttemptWindow: s.AttemptWindow, KeepContainers: s.KeepContainers, Lifetime: s.Lifetime,

@@ -1,6 +1,7 @@
 package appsubmit
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -40,7 +41,13 @@ func Submit(ctx context.Context, rm *client.Client, spec Spec) (*App, error) {
 	if err := s.run(ctx); err != nil {
 		return nil, s.undo(ctx, err)
 	}
-	return &App{rm: rm, id: s.context.ID, area: s.area, files: s.files, tokens: s.tokens.file}, nil
+	app := &App{rm: rm, area: s.area}
+	if s.winner != (yarn.ApplicationID{}) {
+		app.identity.Store(&identity{id: s.winner, existing: true})
+		return app, s.undo(ctx, nil)
+	}
+	app.identity.Store(&identity{id: s.context.ID, files: s.files, tokens: s.tokens.file})
+	return app, nil
 }
 
 // submission is one call of Submit, with what it has done so far.
@@ -55,12 +62,16 @@ type submission struct {
 	dir      string           // the application's folder, once it is known to be ours
 	files    []yarn.LocalFile // those that workers may have
 	sweeping sync.WaitGroup
-	inDoubt  bool // the ResourceManager may hold the application
+	inDoubt  bool               // the ResourceManager may hold the application
+	winner   yarn.ApplicationID // another application that has the key
 }
 
 func (s *submission) run(ctx context.Context) error {
 	if s.area.disabled() && len(s.sources) > 0 {
 		return invalid("%s is %q, so the application can have no Executable, Files or Keytab", stagingKey, noStaging)
+	}
+	if found, err := s.yield(ctx); found || err != nil {
+		return err
 	}
 	if err := s.prepare(ctx); err != nil {
 		return err
@@ -84,9 +95,18 @@ func (s *submission) run(ctx context.Context) error {
 	s.context.TokenFile = yarn.NewSecret(s.tokens.file.Marshal())
 	s.context.KeepTokens = s.spec.KeepTokens || s.tokens.inherited
 	s.actAsSubmitter()
-	_, err := s.rm.Submit(ctx, s.context)
-	s.inDoubt = !isRefusal(err)
-	return err
+	if found, err := s.yield(ctx); found || err != nil { // Staging may have taken minutes.
+		return err
+	}
+	report, err := s.rm.Submit(ctx, s.context)
+	if winner, withdrawn := withdrawnFor(report); withdrawn {
+		s.winner = winner
+		return nil
+	}
+	if s.inDoubt = !isRefusal(err); err != nil {
+		return err
+	}
+	return s.settle(ctx, report.User)
 }
 
 // prepare makes, all at once, the round trips that change nothing.
@@ -151,11 +171,14 @@ func (s *submission) stage(ctx, sweepCtx context.Context) error {
 	id := s.context.ID
 	s.sweeping.Go(func() { s.root.sweep(sweepCtx, s.rm, id, owner) })
 
-	if err := uploadAll(ctx, s.root, dir, s.sources, s.spec.OnUpload); err != nil {
+	cache := newCache(s.root, cmp.Or(owner, s.rm.Options().Credentials.User()))
+	if err := uploadAll(ctx, s.root, dir, cache, s.sources, newMeter(s.sources, s.spec.OnUpload)); err != nil {
 		return err
 	}
 	for _, source := range s.sources {
-		s.context.Master.Files = append(s.context.Master.Files, source.staged)
+		if !source.WorkersOnly {
+			s.context.Master.Files = append(s.context.Master.Files, source.staged)
+		}
 		if !source.masterOnly {
 			s.files = append(s.files, source.staged)
 		}

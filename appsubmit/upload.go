@@ -2,6 +2,7 @@ package appsubmit
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"path"
@@ -16,9 +17,9 @@ import (
 // parallelism is how many files are uploaded, examined or removed at once.
 const parallelism = 8
 
-// uploadAll copies the sources that are not used in place into dir.
-func uploadAll(ctx context.Context, fsys hadoopfs.FS, dir string, sources []*source, report func(Upload)) error {
-	meter := newMeter(sources, report)
+// uploadAll copies the sources that are not used in place into dir, or into the cache.
+func uploadAll(ctx context.Context, root *stagingRoot, dir string, cache *cache, sources []*source, meter *meter) error {
+	defer meter.finish()
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelism)
 	for i, s := range sources {
@@ -27,21 +28,30 @@ func uploadAll(ctx context.Context, fsys hadoopfs.FS, dir string, sources []*sou
 		}
 		// The number keeps files of one name from different folders apart.
 		name := path.Join(dir, fmt.Sprintf("%d-%s", i, plainName(s.base())))
-		group.Go(func() error { return s.upload(ctx, fsys, name, meter) })
+		group.Go(func() error {
+			if s.Cached {
+				if placed, err := cache.place(ctx, s, meter); placed || err != nil {
+					return err
+				}
+			}
+			return s.upload(ctx, root, name, meter)
+		})
 	}
-	err := group.Wait()
-	meter.finish()
-	return err
+	return group.Wait()
 }
 
 func (s *source) upload(ctx context.Context, fsys hadoopfs.FS, name string, meter io.Writer) error {
-	content, err := s.open()
+	file, err := s.open()
 	if err != nil {
 		return err
 	}
-	defer content.Close()
+	defer file.Close()
+	content := io.TeeReader(file, meter)
+	if s.sum != "" {
+		content = verifier{content, sha256.New(), s.sum}
+	}
 	// A NodeManager makes its copy executable, whatever the permissions here.
-	if err := fsys.Create(ctx, name, io.TeeReader(content, meter), 0o600); err != nil {
+	if err := fsys.Create(ctx, name, content, 0o600); err != nil {
 		return fmt.Errorf("upload %q: %w", s.Name, err)
 	}
 	info, err := fsys.Stat(ctx, name)
@@ -70,14 +80,18 @@ func newMeter(sources []*source, report func(Upload)) *meter {
 }
 
 func (m *meter) Write(p []byte) (int, error) {
+	m.add(int64(len(p)))
+	return len(p), nil
+}
+
+func (m *meter) add(bytes int64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.progress.Sent += int64(len(p))
+	m.progress.Sent += bytes
 	m.progress.Total = max(m.progress.Total, m.progress.Sent) // A file may have grown.
 	if m.progress.Sent < m.progress.Total && time.Since(m.reported) >= 100*time.Millisecond {
 		m.tell()
 	}
-	return len(p), nil
 }
 
 // finish also silences the meter: an HTTP transport may read on after a failure.

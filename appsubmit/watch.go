@@ -34,9 +34,9 @@ func (a *App) Watch(ctx context.Context, onChange func(Status)) (yarn.Applicatio
 
 	var last Status
 	err := pace.Poll(ctx, func() (done, hurry bool, err error) {
-		report, err := a.rm.Application(ctx, a.id)
-		if err != nil {
-			return false, false, err
+		report, err := a.rm.Application(ctx, a.ID())
+		if err != nil || a.follow(ctx, report) {
+			return false, true, err
 		}
 		before := last
 		last = Status{Report: report}
@@ -52,7 +52,7 @@ func (a *App) Watch(ctx context.Context, onChange func(Status)) (yarn.Applicatio
 	if err != nil {
 		return last.Report, err
 	}
-	a.area.remove(ctx, a.rm, a.id)
+	a.area.remove(ctx, a.rm, last.Report.ID)
 	if !last.Report.Succeeded() {
 		return last.Report, &FailedError{last.Report}
 	}
