@@ -47,6 +47,7 @@ type Client struct {
 	life    context.Context
 	stop    context.CancelCauseFunc
 	workers sync.WaitGroup
+	closing sync.Once
 	queue   *attempt.Queue
 	running atomic.Bool
 	// failure is an error that a callback leaves for Run. Only Run's goroutine touches it.
@@ -167,6 +168,12 @@ func (c *Client) Attempt() yarn.AttemptID { return c.id }
 // containers, so the ResourceManager will count the attempt as failed and may start another. It
 // does not wait for a callback, and may be called inside one.
 func (c *Client) Close() error {
+	var err error
+	c.closing.Do(func() { err = c.close() })
+	return err
+}
+
+func (c *Client) close() error {
 	c.mu.Lock()
 	c.stop(ErrClosed)
 	c.mu.Unlock()
