@@ -15,9 +15,10 @@ const (
 )
 
 var (
-	placementHead = regexp.MustCompile(`(?s)^([^(),=]+)\(\s*(\d+)\s*\)\s*(?:,(.*))?$`)
-	conjunction   = regexp.MustCompile(`(?is)^(and|or)\s*\((.*)\)$`)
-	attributeTest = regexp.MustCompile(`^([^!=(),]+)(!?=)([^!=()]+)$`)
+	placementHead    = regexp.MustCompile(`(?s)^([^(),=]+)\(\s*(\d+)\s*\)\s*(?:,(.*))?$`)
+	oldPlacementHead = regexp.MustCompile(`(?i)=\s*\d+\s*,\s*(in|notin|cardinality)\s*,`)
+	conjunction      = regexp.MustCompile(`(?is)^(and|or)\s*\((.*)\)$`)
+	attributeTest    = regexp.MustCompile(`^([^!=(),]+)(!?=)([^!=()]+)$`)
 )
 
 // Placement is one entry of a placement spec: so many containers with a tag, under a constraint.
@@ -55,7 +56,8 @@ func ParsePlacementSpec(text string) ([]Placement, error) {
 func parsePlacement(entry string, alone bool) (p Placement, err error) {
 	head := placementHead.FindStringSubmatch(entry)
 	if head == nil {
-		if !alone || !attributeTest.MatchString(entry) {
+		// Old releases wrote zk=3,NOTIN,NODE,zk, which must not pass for an attribute named zk.
+		if !alone || !attributeTest.MatchString(entry) || oldPlacementHead.MatchString(entry) {
 			return p, errors.New("want a tag and a count first, as in zk(3),NOTIN,NODE,zk")
 		}
 		p.Constraint, err = parseConstraint(entry, 0)

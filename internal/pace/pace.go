@@ -19,7 +19,7 @@ const (
 // Interval returns the pause before the next call, given how long nothing has happened.
 func Interval(quiet time.Duration) time.Duration {
 	// The square takes over after a few seconds, so that a waiting application soon costs little.
-	seconds := min(quiet, time.Minute).Seconds()
+	seconds := min(max(quiet, 0), time.Minute).Seconds()
 	waiting := time.Duration(seconds * seconds / 64 * float64(time.Second))
 	return min(Max, max(Min, quiet/lateness, waiting))
 }

@@ -1,0 +1,40 @@
+package pace_test
+
+import (
+	"context"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/yarnkit/yarnkit/internal/pace"
+)
+
+func TestTheIntervalGrowsFromMinToMax(t *testing.T) {
+	assert.Equal(t, pace.Min, pace.Interval(-time.Hour))
+	assert.Equal(t, pace.Min, pace.Interval(0))
+	assert.Equal(t, 50*time.Millisecond, pace.Interval(time.Second))
+	assert.Equal(t, pace.Max, pace.Interval(8*time.Second))
+	assert.Equal(t, pace.Max, pace.Interval(1<<63-1))
+}
+
+func TestPollQuickensAfterAChangeAndEndsWithItsContext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		var pauses []time.Duration
+		last := time.Now()
+		err := pace.Poll(ctx, func() (done, changed bool, err error) {
+			pauses, last = append(pauses, time.Since(last)), time.Now()
+			return false, pauses[len(pauses)-1] == pace.Max, nil
+		})
+		assert.ErrorIs(t, err, context.DeadlineExceeded)
+		assert.Contains(t, pauses, pace.Max)
+		for i, pause := range pauses[:len(pauses)-1] {
+			if pause == pace.Max {
+				assert.Equal(t, pace.Min, pauses[i+1])
+			}
+		}
+	})
+}

@@ -1,0 +1,19 @@
+package suggest_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/yarnkit/yarnkit/internal/suggest"
+)
+
+func TestOnlyANearNameIsSuggested(t *testing.T) {
+	known := []string{"yarn.io/fpga", "yarn.io/gpu", "scratch", "x"}
+	for name, want := range map[string]string{"GPU": "yarn.io/gpu", "nvidia.com/gpu": "yarn.io/gpu", "gpus": "yarn.io/gpu", "scartch": "scratch"} {
+		assert.Equal(t, ` (did you mean "`+want+`"?)`, suggest.DidYouMean(name, known))
+	}
+	for _, name := range []string{"y", "disk", ""} {
+		assert.Empty(t, suggest.DidYouMean(name, known), name)
+	}
+}
