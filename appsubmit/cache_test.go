@@ -84,8 +84,6 @@ func TestAFileThatChangesAfterHashingStaysOutOfTheCache(t *testing.T) {
 func TestAFileForWorkersOnlyIsListedButNotFetchedForTheApplicationMaster(t *testing.T) {
 	r := newRig(t, yarntest.Options{Run: idle})
 	app, sent := r.wire(withFiles(appsubmit.File{Name: "big", WorkersOnly: true}))
-	fetched := sent.GetAmContainerSpec().GetLocalResources()
-	require.Len(t, fetched, 1)
-	assert.Equal(t, manifest.Name, fetched[0].GetKey())
+	assert.Empty(t, sent.GetAmContainerSpec().GetLocalResources())
 	assert.Contains(t, r.manifest(app), `"name": "big"`)
 }

@@ -200,7 +200,11 @@ func (s *submission) stageManifest(ctx context.Context) error {
 		return err
 	}
 	s.files = append(s.files, source.staged)
-	s.context.Master.Files = append(s.context.Master.Files, source.staged)
+	if len(content) <= manifest.MaxInline {
+		s.setMasterEnv(manifest.EnvContent, string(content))
+	} else {
+		s.context.Master.Files = append(s.context.Master.Files, source.staged)
+	}
 	entry, err := json.Marshal(manifest.FileOf(source.staged))
 	s.setMasterEnv(manifest.EnvSelf, string(entry))
 	return err

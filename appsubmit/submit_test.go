@@ -65,6 +65,14 @@ func TestTheRunningProgramFindsItsFilesAndSettings(t *testing.T) {
 	assert.Equal(t, appsubmit.Upload{Sent: total, Total: total}, uploads[len(uploads)-1])
 }
 
+func TestAManifestTooLongForTheEnvironmentArrivesAsAFile(t *testing.T) {
+	r := newRig(t, yarntest.Options{Settings: map[string]string{"my.setting": "shipped", "padding": strings.Repeat("x", 200<<10)}})
+	master := appsubmit.Master{Executable: appsubmit.Self, Env: map[string]string{"HADOOP_CONF_DIR": t.TempDir()}}
+	report, err := r.submit(appsubmit.Spec{Master: master}).Wait(t.Context())
+	require.NoError(t, err)
+	assert.Contains(t, report.Diagnostics, `"Setting":"shipped"`)
+}
+
 func TestStagedFilesAreDescribedAsANodeManagerNeeds(t *testing.T) {
 	r := newRig(t, yarntest.Options{Run: idle})
 	source := writeFile(t, "a.txt", "a")

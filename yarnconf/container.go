@@ -47,8 +47,8 @@ type Container struct {
 }
 
 // LoadContainer reads the environment that the NodeManager set, and the
-// manifest that appsubmit left in the working directory. Call it before
-// changing that directory.
+// manifest that appsubmit shipped. Call it before changing the working
+// directory, where the manifest may be.
 func LoadContainer() (*Container, error) {
 	text := os.Getenv(containerIDVariable)
 	if text == "" {
@@ -97,6 +97,9 @@ func (c *Container) addStaged() error {
 func readManifest() (*manifest.Manifest, error) {
 	if os.Getenv(containerIDVariable) == "" {
 		return nil, nil
+	}
+	if content := os.Getenv(manifest.EnvContent); content != "" {
+		return manifest.Read(strings.NewReader(content))
 	}
 	f, err := os.Open(manifest.Name)
 	if errors.Is(err, fs.ErrNotExist) && os.Getenv(manifest.EnvSelf) == "" {

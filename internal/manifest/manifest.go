@@ -20,9 +20,12 @@ const (
 
 // Variables in the ApplicationMaster's environment.
 const (
+	// EnvContent holds the manifest itself if it is no longer than MaxInline,
+	// which spares the ApplicationMaster's node a download.
+	EnvContent = "YARNKIT_MANIFEST"
 	// EnvSelf holds the manifest's own [File] entry, which cannot be inside it
 	// because a file's time is known only once it has been written.
-	EnvSelf = "YARNKIT_MANIFEST"
+	EnvSelf = "YARNKIT_MANIFEST_FILE"
 	// EnvPrincipal holds the principal of the keytab, if one was staged.
 	EnvPrincipal = "YARNKIT_PRINCIPAL"
 )
@@ -35,8 +38,11 @@ const SecretAlias = "yarnkit.application-secret"
 // ignore fields that they do not know.
 const Version = 1
 
-// MaxSize is the limit on a manifest, in bytes.
-const MaxSize = 16 << 20
+// Limits on a manifest, in bytes.
+const (
+	MaxSize   = 16 << 20
+	MaxInline = 32 << 10
+)
 
 // Manifest is the content of the file.
 type Manifest struct {
