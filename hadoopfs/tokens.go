@@ -31,7 +31,7 @@ func (h *webHDFS) DelegationToken(ctx context.Context, renewer string) (yarn.Tok
 	if err != nil {
 		return yarn.Token{}, h.pathError(op, "", err)
 	}
-	query := url.Values{"renewer": {renewer}, "kind": {tokenKinds[h.scheme]}, "service": {services[0]}}
+	query := url.Values{"renewer": {renewer}}
 	var reply struct{ Token *struct{ URLString string } }
 	if err := h.callJSON(ctx, operation{http.MethodGet, "GETDELEGATIONTOKEN", "/", query}, &reply); err != nil {
 		return yarn.Token{}, h.pathError(op, "", err)
@@ -40,7 +40,13 @@ func (h *webHDFS) DelegationToken(ctx context.Context, renewer string) (yarn.Tok
 		return yarn.Token{}, h.pathError(op, "", fmt.Errorf("it runs without Kerberos: %w", errors.ErrUnsupported))
 	}
 	token, err := auth.DecodeToken(reply.Token.URLString)
-	return token, h.pathError(op, "", err)
+	if err != nil {
+		return yarn.Token{}, h.pathError(op, "", err)
+	}
+	// Both are mere labels. The NameNode would set them if asked, but then fails
+	// where it has no token to give.
+	token.Kind, token.Service = tokenKinds[h.scheme], services[0]
+	return token, nil
 }
 
 func (h *webHDFS) RenewToken(ctx context.Context, token yarn.Token) (time.Time, error) {

@@ -3,13 +3,14 @@ package hadoopfs
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -22,10 +23,6 @@ const (
 	schemeHDFS          = "hdfs"
 	schemeWebHDFS       = "webhdfs"
 	schemeSecureWebHDFS = "swebhdfs"
-
-	// cleanupTimeout bounds the removal of a failed upload, which outlives the
-	// caller's context.
-	cleanupTimeout = 10 * time.Second
 )
 
 // webHDFS reaches HDFS through its REST API, whatever scheme its URLs have.
@@ -98,6 +95,8 @@ func (h *webHDFS) ReadDir(ctx context.Context, name string) ([]FileInfo, error) 
 		}
 		infos = append(infos, status.info(status.PathSuffix))
 	}
+	// HDFS compares signed bytes, which puts ASCII last.
+	slices.SortFunc(infos, func(a, b FileInfo) int { return strings.Compare(a.Name, b.Name) })
 	return infos, nil
 }
 
@@ -108,7 +107,7 @@ func (h *webHDFS) Open(ctx context.Context, name string, offset, length int64) (
 	}
 	resp, err := h.call(ctx, operation{http.MethodGet, "OPEN", name, query})
 	if err == nil && resp.StatusCode != http.StatusOK {
-		resp, err = h.web.Follow(resp, nil)
+		resp, err = h.web.Follow(ctx, resp, nil)
 	}
 	if err == nil && resp.StatusCode != http.StatusOK {
 		err = unexpectedStatus(resp)
@@ -126,71 +125,6 @@ func (h *webHDFS) Open(ctx context.Context, name string, offset, length int64) (
 func (h *webHDFS) endsBy(ctx context.Context, name string, offset int64) bool {
 	info, err := h.Stat(ctx, name)
 	return err == nil && !info.IsDir() && info.Size <= offset
-}
-
-func (h *webHDFS) Create(ctx context.Context, name string, content io.Reader, perm fs.FileMode) error {
-	// A broken upload leaves a short file, which must not bear the final name.
-	temporary := temporaryName(name)
-	redirect, err := h.call(ctx, operation{http.MethodPut, "CREATE", temporary, url.Values{"permission": {octal(perm)}}})
-	if err != nil {
-		return h.pathError("create", name, err)
-	}
-	if err = h.upload(redirect, content); err == nil {
-		err = h.rename(ctx, temporary, name)
-	}
-	if err != nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
-		defer cancel()
-		if err := h.RemoveAll(ctx, temporary); err != nil && !errors.Is(err, fs.ErrPermission) {
-			h.web.Logger().WarnContext(ctx, "could not remove a failed upload", "error", err)
-		}
-		return h.pathError("create", name, err)
-	}
-	return nil
-}
-
-func (h *webHDFS) upload(redirect *http.Response, content io.Reader) error {
-	source := &watchedReader{r: content}
-	resp, err := h.web.Follow(redirect, source)
-	if failure := source.failure.Load(); err != nil && failure != nil {
-		return *failure
-	}
-	if err != nil {
-		return err
-	}
-	if resp.StatusCode != http.StatusCreated {
-		return unexpectedStatus(resp)
-	}
-	webclient.Discard(resp)
-	return nil
-}
-
-// watchedReader remembers its source's error, which the HTTP transport would
-// report as the connection's.
-type watchedReader struct {
-	r       io.Reader
-	failure atomic.Pointer[error]
-}
-
-func (w *watchedReader) Read(p []byte) (int, error) {
-	n, err := w.r.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		w.failure.Store(&err)
-	}
-	return n, err
-}
-
-func (h *webHDFS) rename(ctx context.Context, from, to string) error {
-	query := url.Values{"destination": {to}, "renameoptions": {"OVERWRITE"}}
-	err := expectOK(h.call(ctx, operation{http.MethodPut, "RENAME", from, query}))
-	if hasClass(err, "FileNotFoundException") {
-		// Nobody else knows the temporary name. If the target is there, an
-		// earlier try took effect and a failover swallowed its reply.
-		if _, statErr := h.Stat(ctx, to); statErr == nil {
-			return nil
-		}
-	}
-	return err
 }
 
 func (h *webHDFS) MkdirAll(ctx context.Context, name string, perm fs.FileMode) error {

@@ -138,7 +138,7 @@ func Secured(conf *yarnconf.Config) bool {
 
 // Follow closes a redirect and repeats its request, with body, at the place that
 // it names. The daemon has put the caller's identity into that URL.
-func (c *Client) Follow(redirect *http.Response, body io.Reader) (*http.Response, error) {
+func (c *Client) Follow(ctx context.Context, redirect *http.Response, body io.Reader) (*http.Response, error) {
 	Discard(redirect)
 	from := redirect.Request
 	target, err := redirect.Location()
@@ -149,13 +149,13 @@ func (c *Client) Follow(redirect *http.Response, body io.Reader) (*http.Response
 	if from.URL.Scheme == "https" && target.Scheme != "https" {
 		return nil, fmt.Errorf("%s redirects from HTTPS to plain HTTP on %s, which would expose the data", from.URL.Host, target.Host)
 	}
-	req, err := newRequest(from.Context(), from.Method, target, body)
+	req, err := newRequest(ctx, from.Method, target, body)
 	if err != nil {
 		return nil, err
 	}
 	if from.Header.Get("Authorization") != "" && target.Host == from.URL.Host {
 		// A gateway such as HttpFS redirects to itself, and asks again.
-		header, err := c.creds.Negotiate(from.Context(), target.Hostname())
+		header, err := c.creds.Negotiate(ctx, target.Hostname())
 		if err != nil {
 			return nil, err
 		}
