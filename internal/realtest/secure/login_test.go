@@ -49,12 +49,12 @@ func TestSeveralIdentitiesInOneProcess(t *testing.T) {
 func assertKnownAs(t *testing.T, conf *yarnconf.Config, credentials *auth.Credentials, user string) {
 	t.Helper()
 	rm := connect(t, conf, client.Options{Credentials: credentials})
-	report, err := rm.Submit(t.Context(), yarn.SubmissionContext{Unmanaged: true})
+	report, err := rm.Submit(patiently(t), yarn.SubmissionContext{Unmanaged: true})
 	require.NoError(t, err)
 	assert.Equal(t, user, report.User)
-	require.NoError(t, rm.Kill(t.Context(), report.ID, ""))
+	require.NoError(t, rm.Kill(patiently(t), report.ID, ""))
 
-	home, err := openHDFS(t, credentials).Home(t.Context())
+	home, err := openHDFS(t, credentials).Home(patiently(t))
 	require.NoError(t, err)
 	assert.Equal(t, "/user/"+user, home)
 }
@@ -96,18 +96,19 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		"missing level": {at(c.NameNode.Address).With(principalKey, "hdfs/_HOST"), alice, `asks for "privacy", but the server offers only "authentication"`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := connect(t, tc.conf, client.Options{Credentials: tc.credentials}).Metrics(t.Context())
+			_, err := connect(t, tc.conf, client.Options{Credentials: tc.credentials}).Metrics(patiently(t))
 			require.ErrorContains(t, err, tc.want)
 			t.Log(err)
 		})
 	}
 
-	_, err := connect(t, conf.With(principalKey, "").With(principalKey+".pattern", "{rm,yarn}/*@YARNKIT.TEST"), client.Options{Credentials: alice}).Metrics(t.Context())
+	_, err := connect(t, conf.With(principalKey, "").With(principalKey+".pattern", "{rm,yarn}/*@YARNKIT.TEST"), client.Options{Credentials: alice}).Metrics(patiently(t))
 	assert.NoError(t, err, "a pattern that matches")
 }
 
 func TestResourceManagerTokenIsRenewedAndCancelled(t *testing.T) {
-	ctx := t.Context()
+	cluster(t)
+	ctx := patiently(t)
 	owner := connect(t, config(t), client.Options{Credentials: login(t, "alice")})
 	renewer := connect(t, config(t), client.Options{Credentials: login(t, "bob")})
 	token, err := owner.DelegationToken(ctx, "bob")
@@ -131,7 +132,8 @@ func TestResourceManagerTokenIsRenewedAndCancelled(t *testing.T) {
 }
 
 func TestHDFSTokenIsRenewedAndCancelled(t *testing.T) {
-	ctx := t.Context()
+	cluster(t)
+	ctx := patiently(t)
 	owner := openHDFS(t, login(t, "alice")).(hadoopfs.TokenIssuer)
 	token, err := owner.DelegationToken(ctx, "bob")
 	require.NoError(t, err)
@@ -158,6 +160,6 @@ func TestHTTPSNeedsTheCertificateAuthority(t *testing.T) {
 	fsys, name, err := hadoopfs.Open(config(t).With("yarnkit.tls.ca-file", ""), "/", hadoopfs.Options{Credentials: login(t, "alice")})
 	require.NoError(t, err)
 	defer fsys.Close()
-	_, err = fsys.Stat(t.Context(), name)
+	_, err = fsys.Stat(patiently(t), name)
 	assert.ErrorContains(t, err, "yarnkit.tls.ca-file")
 }

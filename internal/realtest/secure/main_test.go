@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -50,6 +51,13 @@ func TestMain(m *testing.M) { os.Exit(shared.Run(m)) }
 func cluster(t testing.TB) *hadooptest.Cluster {
 	t.Helper()
 	return shared.Cluster(t)
+}
+
+// patiently returns a context with room for a busy machine, so that a hang fails one test and not the whole run.
+func patiently(t testing.TB) context.Context {
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	t.Cleanup(cancel)
+	return ctx
 }
 
 // makeHomes lets each user make a home folder.

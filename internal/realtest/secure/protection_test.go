@@ -4,9 +4,11 @@ package secure
 
 import (
 	"bytes"
+	"context"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -27,7 +29,7 @@ var levels = []string{"authentication", "integrity", "privacy"}
 // tokenOnly returns credentials that hold nothing but a ResourceManager delegation token of alice's.
 func tokenOnly(t *testing.T) *auth.Credentials {
 	t.Helper()
-	token, err := connect(t, config(t), client.Options{Credentials: login(t, "alice")}).DelegationToken(t.Context(), "yarn")
+	token, err := connect(t, config(t), client.Options{Credentials: login(t, "alice")}).DelegationToken(patiently(t), "yarn")
 	require.NoError(t, err)
 	credentials := auth.New("alice")
 	credentials.AddToken(token)
@@ -53,9 +55,9 @@ func TestOnlyPrivacyHidesTheBytesInBothDirections(t *testing.T) {
 
 		// Several times the largest wrapped piece, out and back.
 		name := strings.Repeat("payroll-", 25_000)
-		report, err := rm.Submit(t.Context(), yarn.SubmissionContext{Name: name, Unmanaged: true})
+		report, err := rm.Submit(patiently(t), yarn.SubmissionContext{Name: name, Unmanaged: true})
 		require.NoError(t, err)
-		require.NoError(t, rm.Kill(t.Context(), report.ID, ""))
+		require.NoError(t, rm.Kill(patiently(t), report.ID, ""))
 		assert.True(t, report.Name == name, "the name came back changed")
 		assert.Equal(t, "alice", report.User)
 
@@ -94,36 +96,47 @@ func TestAlteredRepliesAreRefused(t *testing.T) {
 				return frame
 			})
 			rm := connect(t, config(t).With(protectionKey, level), client.Options{Credentials: credentials, Dial: dial})
-			_, err := rm.Metrics(t.Context())
+			_, err := rm.Metrics(patiently(t))
 			require.NoError(t, err)
 
 			mu.Lock()
 			armed = true
 			mu.Unlock()
-			_, err = rm.Metrics(t.Context())
+			_, err = rm.Metrics(patiently(t))
 			assert.ErrorIs(t, err, sasl.ErrTampered, name)
 
-			_, err = rm.Metrics(t.Context())
+			_, err = rm.Metrics(patiently(t))
 			assert.NoError(t, err, "a new connection after the %s reply", name)
 		}
 	})
 }
 
-func TestApplicationMasterTokenAtEveryLevel(t *testing.T) {
+func TestAnUnmanagedMastersTokenIsNotShownToAPlainKerberosLogin(t *testing.T) {
 	rm := connect(t, config(t), client.Options{Credentials: login(t, "alice")})
+	report, err := rm.Submit(patiently(t), yarn.SubmissionContext{Unmanaged: true})
+	require.NoError(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	_, _, err = rm.MasterToken(ctx, report.ID)
+	assert.ErrorContains(t, err, "proxy user")
+	require.NoError(t, rm.Kill(patiently(t), report.ID, ""))
+}
+
+func TestApplicationMasterTokenAtEveryLevel(t *testing.T) {
+	rm := connect(t, config(t), client.Options{Credentials: login(t, "bob").Proxy("alice")})
 	for _, level := range levels {
-		report, err := rm.Submit(t.Context(), yarn.SubmissionContext{Unmanaged: true})
+		report, err := rm.Submit(patiently(t), yarn.SubmissionContext{Unmanaged: true})
 		require.NoError(t, err)
-		_, token, err := rm.MasterToken(t.Context(), report.ID)
+		_, token, err := rm.MasterToken(patiently(t), report.ID)
 		require.NoError(t, err)
 
 		channel, err := daemon.Scheduler(config(t).With(protectionKey, level), func() yarn.Token { return token }, daemon.Options{})
 		require.NoError(t, err)
-		reply, err := protocol.NewApplicationMasterProtocolClient(channel).RegisterApplicationMaster(t.Context(), &protocol.RegisterApplicationMasterRequest{})
+		reply, err := protocol.NewApplicationMasterProtocolClient(channel).RegisterApplicationMaster(patiently(t), &protocol.RegisterApplicationMasterRequest{})
 		assert.NoError(t, err, level)
 		assert.Equal(t, "root.default", reply.GetQueue())
 		require.NoError(t, channel.Close())
-		require.NoError(t, rm.Kill(t.Context(), report.ID, ""))
+		require.NoError(t, rm.Kill(patiently(t), report.ID, ""))
 	}
 }
 
@@ -135,11 +148,11 @@ func TestFailoverWithKerberosAndWithAToken(t *testing.T) {
 			clients = append(clients, connect(t, config(t).With(protectionKey, level), client.Options{Credentials: credentials}))
 		}
 	}
-	submitted, err := clients[0].Submit(t.Context(), yarn.SubmissionContext{Unmanaged: true})
+	submitted, err := clients[0].Submit(patiently(t), yarn.SubmissionContext{Unmanaged: true})
 	require.NoError(t, err)
 	allFindIt := func() {
 		for _, rm := range clients {
-			report, err := rm.Application(t.Context(), submitted.ID)
+			report, err := rm.Application(patiently(t), submitted.ID)
 			require.NoError(t, err)
 			assert.Equal(t, "alice", report.User)
 		}
@@ -151,5 +164,5 @@ func TestFailoverWithKerberosAndWithAToken(t *testing.T) {
 	defer first.Start(t)
 	allFindIt()
 	assert.NotEqual(t, first.Name, c.Active(t).Name)
-	require.NoError(t, clients[0].Kill(t.Context(), submitted.ID, ""))
+	require.NoError(t, clients[0].Kill(patiently(t), submitted.ID, ""))
 }
