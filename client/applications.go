@@ -57,19 +57,27 @@ const (
 	ScopeAll Scope = iota
 	// ScopeViewable is those that the caller may see in full.
 	ScopeViewable
-	// ScopeOwn is those that the caller submitted.
+	// ScopeOwn is those of the user of the client's credentials.
 	ScopeOwn
 )
 
 // Applications lists the applications that pass the filter, oldest first.
 func (c *Client) Applications(ctx context.Context, filter Filter) ([]yarn.ApplicationReport, error) {
+	if filter.Scope == ScopeOwn {
+		// The ResourceManager's own test compares a Kerberos principal with a user name, and so finds none.
+		caller := c.opts.Credentials.User()
+		if len(filter.Users) > 0 && !slices.Contains(filter.Users, caller) {
+			return nil, nil
+		}
+		filter.Scope, filter.Users = ScopeAll, []string{caller}
+	}
 	reply, err := c.stub.GetApplications(ctx, filter.message())
 	if err != nil {
 		return nil, err
 	}
 	reports := convert.Each(reply.GetApplications(), convert.ApplicationReport)
 	if filter.Name != "" {
-		// A ResourceManager before 3.3 ignores the name.
+		// Hadoop 2 ignores the name.
 		reports = slices.DeleteFunc(reports, func(r yarn.ApplicationReport) bool { return r.Name != filter.Name })
 	}
 	slices.SortFunc(reports, func(a, b yarn.ApplicationReport) int { return a.ID.Compare(b.ID) })

@@ -61,9 +61,10 @@ func TestAListOf100000ApplicationsFits(t *testing.T) {
 func TestFilterOnTheWire(t *testing.T) {
 	early, late := time.UnixMilli(1000), time.UnixMilli(2000)
 	for want, filter := range map[string]client.Filter{
-		`scope: ALL`: {},
-		`scope: OWN application_states: RUNNING application_types: "T" application_tags: "nightly" users: "u" queues: "q" name: "n" limit: 5`: {
-			Scope: client.ScopeOwn, States: []yarn.AppState{yarn.AppRunning}, Types: []string{"T"}, Tags: []string{"Nightly"},
+		`scope: ALL`:              {},
+		`scope: ALL users: "ada"`: {Scope: client.ScopeOwn, Users: []string{"ada", "bob"}},
+		`scope: VIEWABLE application_states: RUNNING application_types: "T" application_tags: "nightly" users: "u" queues: "q" name: "n" limit: 5`: {
+			Scope: client.ScopeViewable, States: []yarn.AppState{yarn.AppRunning}, Types: []string{"T"}, Tags: []string{"Nightly"},
 			Users: []string{"u"}, Queues: []string{"q"}, Name: "n", Limit: 5,
 		},
 		`scope: ALL start_begin: 1000 start_end: 9223372036854775807`: {SubmittedAfter: early},
@@ -90,17 +91,18 @@ func TestFilterByNameHoldsWhereTheResourceManagerIgnoresIt(t *testing.T) {
 	assert.Equal(t, "wanted", reports[0].Name)
 }
 
-func TestKillRepeatsUntilItIsComplete(t *testing.T) {
+func TestKillRepeatsUntilTheReportConfirmsIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		calls := 0
 		s := script{}
 		on(s, func(r *protocol.KillApplicationRequest) (*protocol.KillApplicationResponse, error) {
 			assert.Equal(t, "no longer needed", r.GetDiagnostics())
 			calls++
-			return &protocol.KillApplicationResponse{IsKillCompleted: new(calls == 3)}, nil
+			return &protocol.KillApplicationResponse{IsKillCompleted: new(calls >= 3)}, nil
 		})
+		s.reports(reportIn(yarn.AppAccepted), reportIn(yarn.AppKilled))
 		require.NoError(t, s.connect(t).Kill(t.Context(), scriptedApp, "no longer needed"))
-		assert.Equal(t, 3, calls)
+		assert.Equal(t, 4, calls)
 	})
 }
 

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -11,14 +12,22 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// Kill ends an application, and waits until the ResourceManager has stored that. The reason, if
+// Kill ends an application, and waits until its report says so. The reason, if
 // any, is added to its diagnostics. Killing one that has already ended changes nothing, and is no
 // error.
 func (c *Client) Kill(ctx context.Context, id yarn.ApplicationID, reason string) error {
 	request := &protocol.KillApplicationRequest{ApplicationId: protocol.FromApplicationID(id), Diagnostics: unlessZero(reason)}
 	return pace.Poll(ctx, func() (done, changed bool, err error) {
 		reply, err := c.stub.ForceKillApplication(ctx, request)
-		return reply.GetIsKillCompleted(), false, err
+		if !reply.GetIsKillCompleted() {
+			return false, false, err
+		}
+		// For an unmanaged application, the ResourceManager says "completed" before it has begun.
+		report, err := c.Application(ctx, id)
+		if errors.Is(err, yarn.ErrApplicationNotFound) {
+			return true, false, nil
+		}
+		return report.State.Ended(), false, err
 	})
 }
 

@@ -218,6 +218,15 @@ func assertMessage(t *testing.T, wantText string, got proto.Message) {
 	assert.Equal(t, prototext.Format(want), prototext.Format(got))
 }
 
+func (s script) attemptIs(state protocol.YarnApplicationAttemptState) {
+	always[*protocol.GetApplicationAttemptReportRequest](s, &protocol.GetApplicationAttemptReportResponse{
+		ApplicationAttemptReport: &protocol.ApplicationAttemptReport{
+			ApplicationAttemptId:        protocol.FromAttemptID(scriptedAttempt),
+			YarnApplicationAttemptState: &state,
+		},
+	})
+}
+
 func TestMasterTokenWaitsForTheAttempt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		want := yarn.Token{Kind: yarn.TokenAMRM, Identifier: []byte("id"), Password: yarn.NewSecret([]byte("secret"))}
@@ -226,6 +235,7 @@ func TestMasterTokenWaitsForTheAttempt(t *testing.T) {
 		launched.AmRmToken = protocol.FromToken(want)
 		s := script{}
 		s.reports(waiting, waiting, launched)
+		s.attemptIs(protocol.YarnApplicationAttemptState_APP_ATTEMPT_SUBMITTED)
 
 		attempt, token, err := s.connect(t).MasterToken(t.Context(), scriptedApp)
 		require.NoError(t, err)
@@ -239,6 +249,7 @@ func TestMasterTokenDoesNotWaitInVain(t *testing.T) {
 		"not submitted as unmanaged": func(r *protocol.ApplicationReport) { r.UnmanagedApplication = nil },
 		"already registered":         func(r *protocol.ApplicationReport) { *r.YarnApplicationState = protocol.YarnApplicationState_RUNNING },
 		"it is KILLED":               func(r *protocol.ApplicationReport) { *r.YarnApplicationState = protocol.YarnApplicationState_KILLED },
+		"only to a proxy user":       func(*protocol.ApplicationReport) {},
 		"belongs to bob":             func(r *protocol.ApplicationReport) { r.User = new("bob") },
 	} {
 		report := reportIn(yarn.AppAccepted)
@@ -246,6 +257,7 @@ func TestMasterTokenDoesNotWaitInVain(t *testing.T) {
 		change(report)
 		s := script{}
 		s.reports(report)
+		s.attemptIs(protocol.YarnApplicationAttemptState_APP_ATTEMPT_LAUNCHED)
 		_, _, err := s.connect(t).MasterToken(t.Context(), scriptedApp)
 		assert.ErrorContains(t, err, want)
 	}

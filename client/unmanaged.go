@@ -15,11 +15,13 @@ import (
 // credentials.
 //
 // The ResourceManager shows the token only to the application's owner, and only until the attempt
-// has registered.
+// has registered. With Kerberos it recognises the owner only in a proxy user.
 func (c *Client) MasterToken(ctx context.Context, id yarn.ApplicationID) (yarn.AttemptID, yarn.Token, error) {
 	var (
 		report yarn.ApplicationReport
 		token  yarn.Token
+		// launched is an attempt whose token was due before the latest report was read.
+		launched yarn.AttemptID
 	)
 	err := pace.Poll(ctx, func() (done, changed bool, err error) {
 		message, err := c.applicationMessage(ctx, id)
@@ -32,7 +34,19 @@ func (c *Client) MasterToken(ctx context.Context, id yarn.ApplicationID) (yarn.A
 			token = message.GetAmRmToken().Value()
 			return true, true, nil
 		}
-		return false, report.State != before, c.whyNoMasterToken(report)
+		if reason := c.whyNoMasterToken(report, launched); reason != "" {
+			return false, false, fmt.Errorf("no ApplicationMaster token for %s: %s", id, plaintext.Line(reason))
+		}
+		if report.Attempt != (yarn.AttemptID{}) {
+			attempt, err := c.Attempt(ctx, report.Attempt)
+			if err != nil {
+				return false, false, err
+			}
+			if attempt.State == yarn.AttemptLaunched {
+				launched = attempt.ID
+			}
+		}
+		return false, report.State != before, nil
 	})
 	if err != nil {
 		return yarn.AttemptID{}, yarn.Token{}, err
@@ -40,26 +54,21 @@ func (c *Client) MasterToken(ctx context.Context, id yarn.ApplicationID) (yarn.A
 	return report.Attempt, token, nil
 }
 
-// whyNoMasterToken returns nil if waiting may still bring the token.
-func (c *Client) whyNoMasterToken(report yarn.ApplicationReport) error {
-	var reason string
+// whyNoMasterToken returns "" if waiting may still bring the token.
+func (c *Client) whyNoMasterToken(report yarn.ApplicationReport, launched yarn.AttemptID) string {
 	switch {
 	case !report.Unmanaged:
-		reason = "it was not submitted as unmanaged"
+		return "it was not submitted as unmanaged"
 	case report.State.Ended():
-		reason = fmt.Sprintf("it is %s: %s", report.State, report.Diagnostics)
+		return fmt.Sprintf("it is %s: %s", report.State, report.Diagnostics)
 	case report.State == yarn.AppRunning:
-		reason = "its ApplicationMaster has already registered"
-	case report.User != c.opts.Credentials.User() && c.opts.Credentials.Principal() == "" && !c.hasDelegationToken():
-		// With Kerberos or a token, only the cluster knows which user the caller is.
-		reason = "it belongs to " + report.User
+		return "its ApplicationMaster has already registered"
+	case report.User != c.opts.Credentials.User():
+		return "it belongs to " + report.User
+	case report.Attempt == (yarn.AttemptID{}) || report.Attempt != launched:
+		return ""
 	default:
-		return nil
+		return "with Kerberos, the ResourceManager shows it only to a proxy user; " +
+			"call Credentials.Proxy, with your own name if the cluster's hadoop.proxyuser settings allow that"
 	}
-	return fmt.Errorf("no ApplicationMaster token for %s: %s", report.ID, plaintext.Line(reason))
-}
-
-func (c *Client) hasDelegationToken() bool {
-	_, found := c.opts.Credentials.Token(yarn.TokenRMDelegation)
-	return found
 }

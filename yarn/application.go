@@ -52,7 +52,7 @@ type ApplicationReport struct {
 	ID         ApplicationID
 	Name, Type string
 	User       string
-	// Queue is the queue's full path on Hadoop 3.4 and later, and may be its last part before.
+	// Queue is the queue's full path or, on an older Hadoop, only its last part.
 	Queue    string
 	Priority int32
 	Tags     []string

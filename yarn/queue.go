@@ -24,8 +24,8 @@ func (s QueueState) MarshalText() ([]byte, error) { return []byte(s.String()), n
 
 // Queue describes one of the scheduler's queues, and those below it.
 type Queue struct {
-	// Name is the last part of Path, which is a name such as "root.research.batch". Hadoop 2 gives
-	// no path for the queue that was asked for, so there Path starts at that queue.
+	// Name is the last part of Path, which is a name such as "root.research.batch". Up to Hadoop
+	// 3.3.6 the Capacity Scheduler gives no paths, so there Path starts at the queue that was asked for.
 	Name, Path string
 	State      QueueState
 
@@ -90,7 +90,7 @@ type QueueShare struct {
 	// AbsoluteCapacity and AbsoluteMaxCapacity are fractions of the whole partition.
 	AbsoluteCapacity, AbsoluteMaxCapacity float32
 	// Guaranteed and Max are the same two as amounts, for the nodes that the partition has now.
-	// They are zero before Hadoop 3.1.
+	// They are zero on Hadoop 2.
 	Guaranteed, Max Resource
 	// MaxMasterShare is the fraction of the queue that ApplicationMasters may hold.
 	MaxMasterShare float32
