@@ -3,7 +3,7 @@
 // Bench runs yarnkit's programs and Hadoop's Java ones in turn on one warm
 // cluster, and prints a Markdown table. docs/performance.md has the method.
 //
-//	go run -tags hadoop ./internal/bench -cases one,status -runs 5
+//	go run -tags hadoop ./internal/bench -cases one,status -scheduling asynchronous
 package main
 
 import (
@@ -12,7 +12,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -20,53 +19,86 @@ import (
 	"github.com/yarnkit/yarnkit/internal/hadooptest"
 )
 
+// A benchCase measures one piece of work.
+type benchCase struct {
+	name    string
+	measure func(*bench) ([]row, error)
+	// scheduled cases depend on how the ResourceManager schedules, and run in each mode.
+	scheduled bool
+	// slow cases run only when they are named.
+	slow bool
+}
+
+var cases = []benchCase{
+	{name: "one", measure: shellJob("1 container", 1), scheduled: true},
+	{name: "ten", measure: shellJob("10 containers", 10), scheduled: true},
+	{name: "master", measure: masterMemory},
+	{name: "status", measure: status},
+	{name: "reports", measure: reports},
+	{name: "requests", measure: requests},
+	{name: "heartbeats", measure: heartbeats},
+	{name: "pool200", measure: poolJob(200), slow: true},
+	{name: "pool2000", measure: poolJob(2000), slow: true},
+}
+
+const asynchronous, heartbeat = "asynchronous", "heartbeat"
+
 func main() {
-	known := strings.Join(slices.Sorted(maps.Keys(cases)), ", ")
-	names := flag.String("cases", "one,ten,status", "what to measure, from: "+known)
+	var usual, all []string
+	for _, c := range cases {
+		if all = append(all, c.name); !c.slow {
+			usual = append(usual, c.name)
+		}
+	}
+	names := flag.String("cases", strings.Join(usual, ","), "what to measure, from: "+strings.Join(all, ", "))
+	modes := flag.String("scheduling", asynchronous+","+heartbeat, "the scheduling modes to measure in")
 	runs := flag.Int("runs", 5, "measured runs of each side")
-	scheduling := flag.String("scheduling", "asynchronous", "asynchronous or heartbeat")
 	flag.Parse()
 
 	log.SetFlags(0)
-	if *scheduling != "asynchronous" && *scheduling != "heartbeat" {
-		log.Fatalf("-scheduling is asynchronous or heartbeat, not %q", *scheduling)
-	}
 	if *runs < 1 {
 		log.Fatal("-runs must be at least 1")
 	}
-	var chosen []benchCase
-	for name := range strings.SplitSeq(*names, ",") {
-		c, ok := cases[name]
-		if !ok {
-			log.Fatalf("unknown case %q; there are: %s", name, known)
+	wanted := choose("case", *names, all)
+	chosen := slices.DeleteFunc(cases, func(c benchCase) bool { return !slices.Contains(wanted, c.name) })
+	for _, mode := range choose("scheduling mode", *modes, []string{asynchronous, heartbeat}) {
+		if err := run(context.Background(), chosen, mode, *runs); err != nil {
+			log.Fatal(err)
 		}
-		chosen = append(chosen, c)
-	}
-	if err := run(context.Background(), chosen, *runs, *scheduling); err != nil {
-		log.Fatal(err)
+		chosen = slices.DeleteFunc(chosen, func(c benchCase) bool { return !c.scheduled })
 	}
 }
 
-func run(ctx context.Context, chosen []benchCase, runs int, scheduling string) (err error) {
-	cluster, err := startCluster(scheduling == "asynchronous")
+func choose(what, list string, known []string) []string {
+	names := strings.Split(list, ",")
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			log.Fatalf("unknown %s %q; there are: %s", what, name, strings.Join(known, ", "))
+		}
+	}
+	return names
+}
+
+func run(ctx context.Context, chosen []benchCase, mode string, runs int) (err error) {
+	if len(chosen) == 0 {
+		return nil
+	}
+	b, err := newBench(ctx, mode == asynchronous, runs)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, cluster.Close()) }()
+	defer func() { err = errors.Join(err, b.cluster.Close()) }()
 
-	var results []result
+	fmt.Printf("\nHadoop %s with %s scheduling. Median (lowest–highest) of %d runs.\n\n", hadooptest.ShellVersion, mode, runs)
+	printHeader(os.Stdout)
 	for _, c := range chosen {
-		contest, err := c.prepare(ctx, cluster)
+		rows, err := c.measure(b)
 		if err != nil {
-			return fmt.Errorf("%s: %w", c.title, err)
+			return fmt.Errorf("%s: %w", c.name, err)
 		}
-		result, err := alternate(ctx, c.title, contest, runs)
-		if err != nil {
-			return fmt.Errorf("%s: %w", c.title, err)
+		for _, r := range rows {
+			fmt.Println(r)
 		}
-		results = append(results, result)
 	}
-	fmt.Printf("Hadoop %s, %s scheduling, median (lowest–highest) of %d runs.\n\n", hadooptest.ShellVersion, scheduling, runs)
-	printTable(os.Stdout, results)
 	return nil
 }

@@ -1,0 +1,106 @@
+//go:build hadoop
+
+package main
+
+import (
+	"context"
+	"errors"
+	"log"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/yarnkit/yarnkit/internal/hadooptest"
+)
+
+// bench is a warm cluster and what the cases share.
+type bench struct {
+	ctx      context.Context
+	cluster  *hadooptest.Cluster
+	runs     int
+	lib      string            // Hadoop's jars
+	programs map[string]string // by package
+}
+
+func newBench(ctx context.Context, asynchronous bool, runs int) (*bench, error) {
+	lib, jarsErr := hadooptest.Jars(hadooptest.ShellVersion)
+	java, pathErr := exec.LookPath("java")
+	java, linkErr := filepath.EvalSymlinks(java)
+	if err := errors.Join(jarsErr, pathErr, linkErr); err != nil {
+		return nil, err
+	}
+	node := hadooptest.Node{Extras: hadooptest.Extras{Env: []string{"JAVA_HOME=" + filepath.Dir(filepath.Dir(java))}}}
+	cluster, err := hadooptest.New(hadooptest.Options{
+		Name:    "bench",
+		Version: hadooptest.ShellVersion,
+		Nodes:   slices.Repeat([]hadooptest.Node{node}, 2),
+		Settings: hadooptest.Settings{
+			"yarn.application.classpath": "${test.cluster.dir}/conf," + lib + "/*",
+
+			"yarn.scheduler.capacity.schedule-asynchronously.enable": strconv.FormatBool(asynchronous),
+			// Hadoop's own pace, in place of the one that suits tests.
+			"yarn.scheduler.capacity.schedule-asynchronously.scheduling-interval-ms": "5",
+			"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms":                "1000",
+		},
+	})
+	return &bench{ctx: ctx, cluster: cluster, runs: runs, lib: lib, programs: map[string]string{}}, err
+}
+
+// A command makes a process for one run.
+type command func() (*exec.Cmd, error)
+
+// yarnkit is the command that runs one of this module's programs.
+func (b *bench) yarnkit(pkg string, args ...string) command {
+	return func() (*exec.Cmd, error) {
+		if b.programs[pkg] == "" {
+			program, err := b.cluster.Compile(pkg)
+			if err != nil {
+				return nil, err
+			}
+			b.programs[pkg] = program
+		}
+		cmd := exec.CommandContext(b.ctx, b.programs[pkg], args...)
+		cmd.Env = b.cluster.Environ()
+		return cmd, nil
+	}
+}
+
+func (b *bench) java(p hadooptest.Program) command {
+	return func() (*exec.Cmd, error) { return p.Command(b.ctx) }
+}
+
+// A contest is the same work done by both sides.
+type contest struct {
+	work          string
+	java, yarnkit command
+	warmUps, runs int
+	// observe runs a command, and returns a value for each measure.
+	observe  func(command) ([]float64, error)
+	measures []measure
+}
+
+// alternate has the two sides take turns, so that drift falls on both alike.
+func (c contest) alternate() ([]row, error) {
+	rows := make([]row, len(c.measures))
+	for i, m := range c.measures {
+		rows[i] = row{work: c.work, measure: m}
+	}
+	for run := -c.warmUps; run < c.runs; run++ {
+		java, err := c.observe(c.java)
+		if err != nil {
+			return nil, err
+		}
+		yarnkit, err := c.observe(c.yarnkit)
+		if err != nil {
+			return nil, err
+		}
+		log.Printf("%s: Java %.4g, yarnkit %.4g", c.work, java, yarnkit)
+		for i := range rows {
+			if run >= 0 {
+				rows[i].java, rows[i].yarnkit = append(rows[i].java, java[i]), append(rows[i].yarnkit, yarnkit[i])
+			}
+		}
+	}
+	return rows, nil
+}

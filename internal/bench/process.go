@@ -1,0 +1,104 @@
+//go:build hadoop
+
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// An outcome is what one run of a command printed and cost.
+type outcome struct {
+	stdout  string
+	elapsed time.Duration
+	state   *os.ProcessState
+}
+
+func (c command) run() (outcome, error) {
+	cmd, err := c()
+	if err != nil {
+		return outcome{}, err
+	}
+	var stdout, stderr strings.Builder
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	// The cluster clears away the last run, and the random part keeps runs out
+	// of step with the nodes' heartbeats.
+	time.Sleep(2*time.Second + rand.N(time.Second))
+	start := time.Now()
+	if err := cmd.Run(); err != nil {
+		return outcome{}, fmt.Errorf("%s: %w\n%s%s", cmd.Args[0], err, &stdout, &stderr)
+	}
+	return outcome{stdout.String(), time.Since(start), cmd.ProcessState}, nil
+}
+
+var processMeasures = []measure{{name: "time", unit: "s"}, {name: "client CPU", unit: "s"}, {name: "client peak memory", unit: "MB"}}
+
+// observeProcess gives the processMeasures.
+func observeProcess(c command) ([]float64, error) {
+	o, err := c.run()
+	if err != nil {
+		return nil, err
+	}
+	cpu, peakKB := o.state.UserTime()+o.state.SystemTime(), o.state.SysUsage().(*syscall.Rusage).Maxrss
+	return []float64{o.elapsed.Seconds(), cpu.Seconds(), float64(peakKB) / 1024}, nil
+}
+
+// observePrinted gives the numbers that a program has measured itself.
+func observePrinted(c command) ([]float64, error) {
+	o, err := c.run()
+	if err != nil {
+		return nil, err
+	}
+	var values []float64
+	for field := range strings.FieldsSeq(o.stdout) {
+		value, err := strconv.ParseFloat(field, 64)
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, value)
+	}
+	return values, nil
+}
+
+// observeMaster gives the peak memory of the ApplicationMaster, in MB. That is
+// no child of this process, so it has to be watched while it lives.
+func (b *bench) observeMaster(c command) ([]float64, error) {
+	done := make(chan error, 1)
+	go func() {
+		_, err := c.run()
+		done <- err
+	}()
+	for peakKB := 0; ; {
+		select {
+		case err := <-done:
+			return []float64{float64(peakKB) / 1024}, err
+		case <-time.After(10 * time.Millisecond):
+			peakKB = max(peakKB, b.masterPeakKB())
+		}
+	}
+}
+
+var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
+
+func (b *bench) masterPeakKB() (peak int) {
+	links, _ := filepath.Glob("/proc/[0-9]*/cwd") // the pattern is well formed
+	for _, link := range links {
+		// An ApplicationMaster works in the folder of its attempt's first container.
+		if dir, _ := os.Readlink(link); !strings.HasPrefix(dir, b.cluster.Dir) || !strings.HasSuffix(dir, "_000001") {
+			continue
+		}
+		status, _ := os.ReadFile(filepath.Join(filepath.Dir(link), "status")) // it may have just ended
+		if match := highWaterMark.FindSubmatch(status); match != nil {
+			kb, _ := strconv.Atoi(string(match[1]))
+			peak = max(peak, kb)
+		}
+	}
+	return peak
+}
