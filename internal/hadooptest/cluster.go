@@ -41,7 +41,8 @@ type Cluster struct {
 	watched  sync.Map // the tests that will log daemons' output if they fail
 }
 
-// Start starts a cluster for one test.
+// Start starts a cluster for one test. A [Shared] cluster that no test is using
+// makes way for it.
 func Start(t testing.TB, opts Options) *Cluster {
 	t.Helper()
 	c, err := New(opts)
@@ -65,7 +66,15 @@ func New(opts Options) (*Cluster, error) {
 }
 
 func (c *Cluster) start(opts Options) error {
-	if err := c.claimFolder(opts.Resident); err != nil {
+	if _, err := Jars(c.Version); err != nil { // a download need not hold up other processes
+		return err
+	}
+	lock, endTurn, err := awaitTurn()
+	if err != nil {
+		return err
+	}
+	c.cleanups = append(c.cleanups, endTurn)
+	if err := c.claimFolder(lock); err != nil {
 		return err
 	}
 	c.layOut(opts)
@@ -93,14 +102,7 @@ func (c *Cluster) start(opts Options) error {
 }
 
 // claimFolder makes the cluster's folder and arranges for its end.
-func (c *Cluster) claimFolder(resident bool) (err error) {
-	var lock *os.File
-	if !resident {
-		if lock, err = awaitTurn(); err != nil {
-			return err
-		}
-		c.cleanups = append(c.cleanups, endTurn)
-	}
+func (c *Cluster) claimFolder(lock *os.File) (err error) {
 	if c.Dir, err = os.MkdirTemp("", "hadoop-"+c.Name+"-"); err != nil {
 		return err
 	}

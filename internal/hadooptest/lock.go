@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
+	"sync/atomic"
 	"syscall"
 )
 
@@ -27,35 +27,29 @@ func lockFile(path string) (*os.File, error) {
 	return f, nil
 }
 
-// turn is this process's right to run clusters. It is counted, so a test may
-// start a cluster of its own beside the one that its package shares.
-var turn struct {
-	sync.Mutex
-	clusters int
-	lock     *os.File
-}
+// running is set while this process has a cluster, or waits to start one. A
+// second would wait for ever on the first one's lock.
+var running atomic.Bool
 
-func awaitTurn() (*os.File, error) {
-	turn.Lock()
-	defer turn.Unlock()
-	if turn.clusters == 0 {
-		path, err := cachePath("cluster.lock")
-		if err != nil {
-			return nil, err
-		}
-		if turn.lock, err = lockFile(path); err != nil {
-			return nil, err
-		}
+// awaitTurn waits until no other process has a cluster. The turn lasts until
+// end is called and every copy of lock is closed.
+func awaitTurn() (lock *os.File, end func() error, err error) {
+	if err := closeIdleShared(); err != nil {
+		return nil, nil, err
 	}
-	turn.clusters++
-	return turn.lock, nil
-}
-
-func endTurn() error {
-	turn.Lock()
-	defer turn.Unlock()
-	if turn.clusters--; turn.clusters > 0 {
-		return nil
+	path, err := cachePath("cluster.lock")
+	if err != nil {
+		return nil, nil, err
 	}
-	return turn.lock.Close()
+	if running.Swap(true) {
+		return nil, nil, errors.New("a machine runs one cluster at a time, and a test of this process is using one")
+	}
+	if lock, err = lockFile(path); err != nil {
+		running.Store(false)
+		return nil, nil, err
+	}
+	return lock, func() error {
+		defer running.Store(false)
+		return lock.Close()
+	}, nil
 }

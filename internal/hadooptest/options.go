@@ -31,8 +31,6 @@ type Options struct {
 	Prepare func(*Cluster) error
 	// Setup runs once the daemons are up.
 	Setup func(*Cluster) error
-	// Resident lets the cluster run beside others instead of waiting its turn.
-	Resident bool
 }
 
 // Node describes a NodeManager. Unless its settings say otherwise it offers

@@ -35,7 +35,7 @@ type reaper struct {
 	stdin io.Closer
 }
 
-// startReaper also hands the reaper the lock, if any, so that the next cluster
+// startReaper also hands the reaper the lock, so that the next cluster
 // waits until this one is gone.
 func startReaper(dir string, lock *os.File) (*reaper, error) {
 	cmd := exec.Command("bash", "-c", reap, "reaper", dir)

@@ -18,7 +18,7 @@ import (
 func TestNothingOutlivesAKilledTest(t *testing.T) {
 	if os.Getenv("VICTIM") != "" {
 		c := &Cluster{Name: "victim"}
-		require.NoError(t, c.claimFolder(true))
+		require.NoError(t, c.claimFolder(nil))
 		daemon, container := exec.Command("sleep", "600"), exec.Command("sleep", "600")
 		container.Env, container.SysProcAttr = []string{"LOCAL_DIRS=" + c.Dir + "/nm1/local"}, ownSession()
 		require.NoError(t, c.Spawn(daemon))

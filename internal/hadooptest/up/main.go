@@ -1,7 +1,8 @@
 //go:build hadoop
 
 // Up runs the basic cluster until it is interrupted, so that tests and
-// programs can be tried against warm daemons.
+// programs can be tried against warm daemons. Tests that need any other
+// cluster wait until it has ended.
 //
 //	go run -tags hadoop ./internal/hadooptest/up
 package main
@@ -25,7 +26,6 @@ func main() {
 
 func run() error {
 	opts := hadooptest.Basic()
-	opts.Resident = true
 	opts.Setup = (*hadooptest.Cluster).Publish
 	cluster, err := hadooptest.New(opts)
 	if err != nil {

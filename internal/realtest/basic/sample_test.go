@@ -5,60 +5,18 @@ package basic
 import (
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/yarnkit/yarnkit/appsubmit"
-	"github.com/yarnkit/yarnkit/hadoopfs"
-	"github.com/yarnkit/yarnkit/internal/hadooptest"
 	"github.com/yarnkit/yarnkit/internal/realtest/sample"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
 func TestSampleRunsTenContainersOnTwoNodes(t *testing.T) {
-	runTenContainers(t, cluster(t))
-}
-
-func TestSampleRunsOnOlderReleases(t *testing.T) {
-	for _, version := range []string{"3.3.6", "2.10.2"} {
-		t.Run(version, func(t *testing.T) {
-			opts := hadooptest.Basic()
-			opts.Version = version
-			runTenContainers(t, hadooptest.Start(t, opts))
-		})
-	}
-}
-
-func runTenContainers(t *testing.T, c *hadooptest.Cluster) {
-	gates := sample.NewGates(t)
-	run := sample.Start(t, c, "-num_containers", "10", "-shell_command", gates.Command())
-	gates.AwaitStarted(run, 10)
-	require.NoError(t, statSampleStaging(t, run))
-	gates.Finish(run, 10)
-
-	hosts := map[string]bool{}
-	for _, runs := range gates.Done() {
-		hosts[runs[0]] = true
-	}
-	require.Equal(t, map[string]bool{c.NodeManagers[0].Host: true, c.NodeManagers[1].Host: true}, hosts)
-	require.ErrorIs(t, statSampleStaging(t, run), fs.ErrNotExist)
-	require.NotContains(t, run.Stderr(), "missing")
-}
-
-// statSampleStaging looks for the application's staging folder on HDFS.
-func statSampleStaging(t *testing.T, run *sample.Run) error {
-	url, err := appsubmit.CheckStaging(t.Context(), run.RM)
-	require.NoError(t, err)
-	require.True(t, strings.HasPrefix(url, "hdfs://"), url)
-	fsys, root, err := hadoopfs.Open(run.RM.Config(), url, hadoopfs.Options{})
-	require.NoError(t, err)
-	defer fsys.Close()
-	_, err = fsys.Stat(t.Context(), path.Join(root, run.App().String()))
-	return err
+	sample.RunTenContainers(t, cluster(t))
 }
 
 func TestSamplePassesArgumentsEnvironmentAndFilesIntact(t *testing.T) {
@@ -77,7 +35,7 @@ func TestSampleShowsAFailedContainer(t *testing.T) {
 	require.ElementsMatch(t, []string{"out 1", "out 2", "out 3"}, strings.Split(strings.TrimSpace(run.Stdout()), "\n"))
 	require.Regexp(t, `1 of 3 .*failed\n\s+number 2, container_\w+ on 127\.0\.0\.[23], .*\b7\b.*\n\s+disk on fire\n$`, run.Stderr())
 	require.Equal(t, yarn.FinalFailed, run.Report().FinalStatus)
-	require.ErrorIs(t, statSampleStaging(t, run), fs.ErrNotExist)
+	require.ErrorIs(t, run.StatStaging(), fs.ErrNotExist)
 }
 
 func TestSampleFollowsOutputAndCleansUpOnInterrupt(t *testing.T) {
@@ -87,7 +45,7 @@ func TestSampleFollowsOutputAndCleansUpOnInterrupt(t *testing.T) {
 	run.Interrupt()
 	require.Equal(t, 130, run.Wait())
 	require.Equal(t, yarn.AppKilled, run.Report().State)
-	require.ErrorIs(t, statSampleStaging(t, run), fs.ErrNotExist)
+	require.ErrorIs(t, run.StatStaging(), fs.ErrNotExist)
 }
 
 func TestSampleNamesBadInput(t *testing.T) {
