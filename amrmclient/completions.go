@@ -3,6 +3,7 @@ package amrmclient
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/yarnkit/yarnkit/internal/convert"
 	"github.com/yarnkit/yarnkit/protocol"
@@ -18,9 +19,13 @@ func (c *Client) absorbCompletions(statuses []*protocol.ContainerStatus) {
 	for _, m := range statuses {
 		status := convert.ContainerStatus(m)
 		status.State, status.Cause = yarn.ContainerComplete, yarn.ExitCauseOf(status.ExitCode, status.Diagnostics)
-		_, released := c.ledger.releasing[status.ID]
+		h := c.ledger.held[status.ID]
+		mayRun, released := c.ledger.releasing[status.ID]
 		delete(c.ledger.releasing, status.ID)
-		switch h := c.ledger.held[status.ID]; {
+		if takenBack(status) && (mayRun || (h != nil && h.start != notStarted)) {
+			c.ledger.dying = append(c.ledger.dying, dying{status.ID, time.Now()})
+		}
+		switch {
 		case h != nil:
 			if h.setEnd(status) {
 				ended = append(ended, h)
@@ -33,6 +38,9 @@ func (c *Client) absorbCompletions(statuses []*protocol.ContainerStatus) {
 			// Either a repeat, or a grant that died before it was fetched and has used up a count.
 			stray = true
 		}
+	}
+	for len(c.ledger.dying) > 0 && time.Since(c.ledger.dying[0].since) > dyingTime {
+		c.ledger.dying = c.ledger.dying[1:]
 	}
 	if stray {
 		c.table.Repeat()
@@ -50,10 +58,15 @@ func (h *held) setEnd(status yarn.ContainerStatus) bool {
 	}
 	h.end = &status
 	// A start that waits for a dead node would hold the completion back for minutes.
-	if h.start == starting && (status.ExitCode == abortedCode || status.Cause == yarn.ExitPreempted) {
+	if h.start == starting && takenBack(status) {
 		h.abortStart(h.goneError())
 	}
 	return true
+}
+
+// takenBack reports whether the ResourceManager ended the container on its own, ahead of the node.
+func takenBack(status yarn.ContainerStatus) bool {
+	return status.ExitCode == abortedCode || status.Cause == yarn.ExitPreempted
 }
 
 func (h *held) goneError() error {

@@ -157,3 +157,35 @@ func TestLossesAreBlamedOnTheClusterAndNotReplacedUnasked(t *testing.T) {
 		assert.Empty(t, totals(m))
 	})
 }
+
+func TestAReleaseIsRepeatedIfARestartMayHaveKeptItFromTheNode(t *testing.T) {
+	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+		releasesAfterRestart := func() (n int) {
+			calls := yarntest.Record[*protocol.AllocateRequest](m.Cluster)
+			m.Cluster.Restart(yarntest.Outage{Down: 5 * time.Minute})
+			m.RunFor(10 * time.Minute)
+			for _, call := range calls() {
+				n += len(call.GetRelease())
+			}
+			return n
+		}
+		require.NoError(t, m.Cluster.Preempt(m.Launch(spec{}, mastertest.Linger)[0].ID))
+		m.Settle()
+		assert.Equal(t, 1, releasesAfterRestart())
+		assert.Zero(t, releasesAfterRestart(), "by now the node has long heard")
+		assert.Equal(t, []yarn.ExitCause{yarn.ExitPreempted}, causes(m))
+	})
+}
+
+func TestANodeThatRefusesTheAuditKeepsItsContainers(t *testing.T) {
+	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+		m.Launch(spec{}, mastertest.Linger)
+		refusal := &yarn.RemoteError{Class: "org.apache.hadoop.security.token.SecretManager$InvalidToken", Message: "too old"}
+		require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "getContainerStatuses", Err: refusal, Times: -1}))
+		reports := yarntest.Record[*protocol.GetContainerReportRequest](m.Cluster)
+		m.Cluster.Restart(yarntest.Outage{})
+		m.RunFor(10 * time.Minute)
+		assert.Empty(t, m.Completions)
+		assert.Len(t, reports(), 1)
+	})
+}

@@ -56,7 +56,7 @@ func (c *Client) claimGrants(grants []*held) []Allocation {
 		case c.blacklist.listed[host] || c.blacklist.listed[rack]:
 			c.log.Info("releasing a grant on a blacklisted host, and asking again", "container", h.container.ID, "host", host)
 			c.takeBack(h)
-			c.ask(h.request, 1)
+			c.place(h.request, 1)
 		default:
 			h.request.pending--
 			c.handOver(h)

@@ -155,7 +155,8 @@ func (c *Client) absorb(reply *protocol.AllocateResponse) error {
 // persist repeats call after exceptions that have no known meaning. The channel has already dealt
 // with the network and with failover.
 func persist[Reply any](c *Client, call func() (Reply, error)) (Reply, error) {
-	policy := backoff.NewExponentialBackOff(backoff.WithInitialInterval(100*time.Millisecond), backoff.WithMaxElapsedTime(oddErrorBudget))
+	policy := backoff.NewExponentialBackOff(
+		backoff.WithInitialInterval(100*time.Millisecond), backoff.WithRandomizationFactor(0), backoff.WithMaxElapsedTime(oddErrorBudget))
 	return backoff.RetryNotifyWithData(func() (Reply, error) {
 		reply, err := call()
 		if err != nil && !odd(err) {

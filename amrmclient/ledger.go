@@ -4,12 +4,17 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// abortedCode is YARN's exit code for a container that was taken back rather than run to its end.
-const abortedCode = -100
+const (
+	// abortedCode is YARN's exit code for a container that was taken back rather than run to its end.
+	abortedCode = -100
+	// dyingTime is ample for a node to hear that it must kill a container.
+	dyingTime = time.Minute
+)
 
 // ledger accounts for every container from its grant to its completion, and for nothing longer.
 type ledger struct {
@@ -19,6 +24,9 @@ type ledger struct {
 	releasing      map[yarn.ContainerID]bool
 	unsentReleases []yarn.ContainerID
 	unsentUpdates  map[yarn.ContainerID]struct{}
+	// dying has the started containers that the ResourceManager has lately reported as taken back,
+	// oldest first. If it restarts before their nodes hear of that, it finds them running.
+	dying []dying
 	// inherited has every container of an earlier attempt that was heard of, as both its survival
 	// and its end are repeated after a failover.
 	inherited map[yarn.ContainerID]bool
@@ -27,6 +35,11 @@ type ledger struct {
 	rejoined map[yarn.NodeID]bool
 	// takeovers counts those ResourceManagers.
 	takeovers int
+}
+
+type dying struct {
+	id    yarn.ContainerID
+	since time.Time
 }
 
 type startState int
@@ -53,7 +66,9 @@ type held struct {
 
 	// doubted is set from a failover until the new ResourceManager is sure to know the container.
 	doubted bool
-	update  *update
+	// unlisted is set once that ResourceManager has said that it does not.
+	unlisted bool
+	update   *update
 }
 
 func newLedger() ledger {

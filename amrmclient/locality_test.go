@@ -102,3 +102,33 @@ func TestAGrantOnAHostJustBlacklistedIsHandedBackAndAskedForAgain(t *testing.T) 
 		assert.ErrorIs(t, m.RM.Blacklist("*"), yarn.ErrInvalidRequest)
 	})
 }
+
+func TestAStrictRequestGainsThePlacesThatJoinLater(t *testing.T) {
+	for name, strict := range map[string]spec{
+		"hosts": {Hosts: []string{"node2", "node3"}, StrictLocality: true, Count: 16},
+		"rack":  {Racks: []string{"/west"}, StrictLocality: true, Count: 16},
+	} {
+		t.Run(name, func(t *testing.T) {
+			mastertest.Test(t, racked, func(t *testing.T, m *master) {
+				m.Cluster.Restart(yarntest.Outage{Rejoin: time.Minute})
+				request := m.Request(strict)
+				m.RunFor(2 * time.Minute)
+				assert.Zero(t, request.Pending(), "it needs all of both nodes")
+				assert.Len(t, m.Cluster.Held(m.App), 16)
+			})
+		})
+	}
+}
+
+func TestAStrictRackIsAskedForThroughItsHosts(t *testing.T) {
+	mastertest.Test(t, racked, func(t *testing.T, m *master) {
+		m.Cluster.HoldGrants()
+		m.Request(spec{Racks: []string{"/west"}, StrictLocality: true})
+		m.Settle()
+		var places []string
+		for _, ask := range m.Cluster.Pending(m.App) {
+			places = append(places, ask.Location)
+		}
+		assert.ElementsMatch(t, []string{"*", "/west", "node2", "node3"}, places)
+	})
+}

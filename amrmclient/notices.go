@@ -14,8 +14,9 @@ func (c *Client) absorbNodes(updated []*protocol.NodeReport) {
 		return
 	}
 	nodes := convert.Each(updated, convert.NodeReport)
-	c.racks.learn(nodes)
-	attempt.Signal(c.wakeLookup)
+	if c.racks.learn(nodes) {
+		attempt.Signal(c.wakeLookup)
+	}
 	for _, node := range nodes {
 		c.nodeRejoined(node.ID)
 	}

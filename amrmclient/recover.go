@@ -1,6 +1,7 @@
 package amrmclient
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -28,6 +29,10 @@ func (c *Client) restoreContainers() {
 	l := &c.ledger
 	maps.DeleteFunc(l.releasing, func(_ yarn.ContainerID, mayRun bool) bool { return !mayRun })
 	l.unsentReleases = slices.SortedFunc(maps.Keys(l.releasing), yarn.ContainerID.Compare)
+	for i := range l.dying {
+		l.dying[i].since = time.Now()
+		l.unsentReleases = append(l.unsentReleases, l.dying[i].id)
+	}
 	l.rejoined = map[yarn.NodeID]bool{}
 	l.takeovers++
 	clear(l.unsentUpdates)
@@ -37,14 +42,14 @@ func (c *Client) restoreContainers() {
 		switch {
 		case h.end != nil:
 		case h.start != notStarted:
-			h.doubted = true
+			h.doubted, h.unlisted = true, false
 		case h.delivered:
 			h.setEnd(h.madeUp(yarn.ExitAborted, "The ResourceManager restarted before this container was started, and has forgotten it."))
 			forgotten = append(forgotten, h)
 		default:
 			delete(l.held, h.container.ID)
 			if !h.request.cancelled {
-				c.ask(h.request, 1)
+				c.place(h.request, 1)
 			}
 		}
 	}
@@ -123,8 +128,14 @@ func (c *Client) auditNode(node yarn.NodeID, d *doubt) {
 		return
 	}
 	reply, err := c.nodes.Stub(node).GetContainerStatuses(c.life, &protocol.GetContainerStatusesRequest{ContainerId: d.ids})
-	// A node that refuses the token has restarted and lost its keys. Other refusals prove nothing.
-	if c.life.Err() != nil || (exceptionOf(err) != "" && !errors.Is(err, yarn.ErrInvalidToken)) {
+	if c.life.Err() != nil {
+		return
+	}
+	// A node that refuses to answer is alive, and so will tell the ResourceManager.
+	if exceptionOf(err) != "" {
+		if d.rejoined {
+			c.auditAtResourceManager(d)
+		}
 		return
 	}
 	statuses := map[yarn.ContainerID]yarn.ContainerStatus{}
@@ -138,26 +149,53 @@ func (c *Client) auditNode(node yarn.NodeID, d *doubt) {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var ended []*held
 	for _, h := range d.containers {
 		id := h.container.ID
 		status, known := statuses[id]
 		switch {
 		case h.end != nil:
-		case err != nil || errors.Is(failures[id], yarn.ErrContainerNotFound):
-			c.log.Warn("a container was lost while the ResourceManager was away", "container", id, "node", node)
-			h.setEnd(h.madeUp(yarn.ExitNodeLost, "Its node was lost while the ResourceManager restarted: "+errors.Join(err, failures[id]).Error()))
-			ended = append(ended, h)
+		case err != nil:
+			c.writeOff(h, yarn.ExitNodeLost, err)
 			// A node that was only out of reach may still run it.
-			c.sendRelease(id, err != nil)
+			c.sendRelease(id, true)
+		case errors.Is(failures[id], yarn.ErrContainerNotFound):
+			c.writeOff(h, yarn.ExitAborted, failures[id])
 		case status.State == yarn.ContainerComplete:
 			h.setEnd(status)
-			ended = append(ended, h)
+			c.complete(h)
 		case known && d.rejoined && d.takeovers == c.ledger.takeovers:
 			c.confirm(h)
 		}
 	}
-	c.complete(ended...)
+}
+
+// auditAtResourceManager needs to hear twice that a container is unknown, as the first time its
+// completion may be on its way.
+func (c *Client) auditAtResourceManager(d *doubt) {
+	for i, h := range d.containers {
+		ctx, cancel := context.WithTimeout(c.life, lookupTimeout)
+		_, err := c.lookups.Container(ctx, d.ids[i].Value())
+		cancel()
+
+		c.mu.Lock()
+		switch unknown := errors.Is(err, yarn.ErrContainerNotFound); {
+		case h.end != nil || d.takeovers != c.ledger.takeovers:
+		case unknown && h.unlisted:
+			c.writeOff(h, yarn.ExitAborted, err)
+		case unknown:
+			h.unlisted = true
+		// Where the client may not ask, the node's return is all that it can go by.
+		case err == nil || exceptionOf(err) != "":
+			c.confirm(h)
+		}
+		c.mu.Unlock()
+	}
+}
+
+func (c *Client) writeOff(h *held, cause yarn.ExitCause, evidence error) {
+	c.log.Warn("a container was lost while the ResourceManager was away", "container", h.container.ID, "node", h.container.Node, "error", evidence)
+	h.setEnd(h.madeUp(cause, "Lost while the ResourceManager restarted: "+evidence.Error()))
+	c.complete(h)
 }
 
 // confirm sends what the ResourceManager could not have acted on before it knew the container.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/internal/asks"
@@ -50,12 +51,16 @@ type Request struct {
 	value  any
 
 	// client.mu guards the rest.
-	spec      asks.Spec
+	spec asks.Spec
+	made time.Time
+	// Wanted containers are in the table, as entries, or else unplaced.
 	entries   []*asks.Entry[*Request]
+	unplaced  int
 	pending   int
 	cancelled bool
-	// flagged is set once the log has been told that no strict host is known.
-	flagged bool
+	// watched is set while it is among the rack map's unsettled requests, and flagged once the log
+	// has been told of places that are unknown.
+	watched, flagged bool
 }
 
 // Request asks for containers and returns at once. Exactly spec.Count are delivered, unless the
@@ -74,8 +79,8 @@ func (c *Client) Request(spec RequestSpec) (*Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Request{client: c, value: spec.Value, spec: wanted, pending: cmp.Or(spec.Count, 1)}
-	c.place(r)
+	r := &Request{client: c, value: spec.Value, spec: wanted, made: time.Now(), pending: cmp.Or(spec.Count, 1)}
+	c.place(r, r.pending)
 	// A scheduler validates the partition of a plain ask, but leaves this kind waiting for ever.
 	if wanted.Constraint != nil && wanted.Partition != "" {
 		c.spawn(func() { c.verifyPartition(r) })
@@ -123,13 +128,21 @@ func (c *Client) ask(r *Request, count int) {
 	c.stir()
 }
 
-// withdraw takes r out of the table, and returns how many containers it still wanted.
-func (c *Client) withdraw(r *Request) (count int) {
+func (r *Request) wanted() int {
+	count := r.unplaced
 	for _, e := range r.entries {
 		count += e.Wanted()
+	}
+	return count
+}
+
+// withdraw takes r out of the table, and returns how many containers it still wanted.
+func (c *Client) withdraw(r *Request) int {
+	count := r.wanted()
+	for _, e := range r.entries {
 		c.table.Remove(e)
 	}
-	r.entries = nil
+	r.entries, r.unplaced = nil, 0
 	if count > 0 {
 		c.stir()
 	}

@@ -34,6 +34,9 @@ type Spec struct {
 	Shape
 	// Hosts and Racks are the places that were asked for, and HostRacks the racks of those hosts.
 	Hosts, Racks, HostRacks []string
+	// RackHosts are the hosts in Racks. The Capacity Scheduler never serves a strict ask for a rack
+	// alone: passing over it takes back the very count that its locality delay waits on.
+	RackHosts []string
 	// Tags or a Constraint make this a scheduling request, which has no places.
 	Tags       []string
 	Constraint *protocol.PlacementConstraint
@@ -111,10 +114,10 @@ type Table[Owner any] struct {
 func (t *Table[Owner]) Add(spec Spec, count int, owner Owner) *Entry[Owner] {
 	g := t.groupFor(spec)
 	e := &Entry[Owner]{Owner: owner, group: g}
-	e.seats = make([]seat, 0, 1+len(spec.Hosts)+len(spec.Racks)+len(spec.HostRacks))
+	e.seats = make([]seat, 0, 1+len(spec.Hosts)+len(spec.Racks)+len(spec.HostRacks)+len(spec.RackHosts))
 	e.join(g.total)
 	// relax_locality belongs to the level that is fallen back to. Named racks go first, and so win.
-	for _, names := range [][]string{spec.Hosts, spec.Racks} {
+	for _, names := range [][]string{spec.Hosts, spec.RackHosts, spec.Racks} {
 		for _, name := range names {
 			e.join(g.place(name, true))
 		}
