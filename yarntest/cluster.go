@@ -1,13 +1,12 @@
 package yarntest
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/yarnkit/yarnkit/internal/embedded"
@@ -23,6 +22,9 @@ type Cluster struct {
 	conf    *yarnconf.Config
 	dir     string // holds every file; empty in memory
 	close   func() error
+
+	listeners sync.Map // of *memoryListener, by address
+	ports     atomic.Int32
 }
 
 // Start starts a cluster for a test, and closes it when the test ends. If the
@@ -107,12 +109,6 @@ func (c *Cluster) ConfigDir() string {
 		return ""
 	}
 	return filepath.Join(c.dir, "conf")
-}
-
-// Dial is a [yarn.Dialer] that reaches the daemons. It is the only way to a
-// cluster in memory, and an ordinary TCP dialer otherwise.
-func (c *Cluster) Dial(ctx context.Context, network, address string) (net.Conn, error) {
-	return c.daemons.Dial(ctx, network, address)
 }
 
 // Nodes lists the nodes in the order of [Options.Nodes], lost ones included.

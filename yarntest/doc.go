@@ -43,8 +43,10 @@
 //
 //   - moving an application, and updating its priority or timeout;
 //   - reservations, resource profiles, node attributes and delegation tokens;
-//   - resizing, promoting, re-initializing, restarting and signalling a container,
-//     localizing into a running one, and a NodeManager's retry policy.
+//   - re-initializing, restarting and signalling a container, localizing into a
+//     running one, and a NodeManager's retry policy.
+//
+// Resizing, promoting and demoting a container end in an update error that says so.
 //
 // These are answered as by a cluster that has them switched off: placement
 // constraints and auxiliary services are refused, opportunistic requests get

@@ -41,6 +41,7 @@ var featureCases = cases{
 		m = s.masterIn("lab", nil)
 		m.expectOn(nodes["/west x"], m.obtain(1))
 		assert.EqualValues(s, 1, m.beat().GetNumClusterNodes(), "the nodes of the queue's default partition")
+		require.NoError(s, s.client.Kill(s.ctx, m.id.App, "")) // a small queue runs one application at a time
 
 		m = s.masterIn("lab", new(""))
 		assert.NotEqual(s, nodes["/west x"].GetNodeId().Value(), m.obtain(1)[0].GetNodeId().Value())

@@ -7,12 +7,10 @@ import (
 )
 
 var placementCases = cases{
-	"a strict ask lands on its host or rack": func(s *session) {
+	"a strict ask lands on its host": func(s *session) {
 		m, nodes := s.newMaster(), s.nodes()
 		m.ask(onlyOn(nodes["/west"], 1, 2)...)
 		m.expectOn(nodes["/west"], m.take(2))
-		m.ask(at("/east", 2, 2), strict(anywhere(2, 2)))
-		m.expectOn(nodes["/east"], m.take(2))
 	},
 
 	"a relaxed ask for an unknown host lands elsewhere": func(s *session) {

@@ -17,7 +17,7 @@ import (
 
 const (
 	user     = "conformer"
-	patience = 4 * time.Minute // for a whole case, on a busy machine
+	patience = 2 * time.Minute // for a whole case, on a busy machine
 )
 
 // A session is one case's view of the cluster.

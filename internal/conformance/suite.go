@@ -34,6 +34,7 @@ func Basic(t *testing.T, cluster Cluster) {
 		"start":      startCases,
 		"process":    processCases,
 		"files":      fileCases,
+		"clients":    clientCases,
 	} {
 		t.Run(name, func(t *testing.T) { group.run(t, cluster, true) })
 	}

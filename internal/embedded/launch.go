@@ -13,7 +13,7 @@ import (
 
 // historyLimit is the number of ended containers whose ids and logs the nodes
 // remember between them. A real node goes by age, which bounds nothing in virtual time.
-const historyLimit = 20_000
+const historyLimit = 10_000
 
 // A launch is a node's record of a container that it has accepted.
 type launch struct {
