@@ -164,9 +164,6 @@ func (s *session) readArchivedLog(c *container, file nodeFile, log tfile.Log) er
 			return err
 		}
 	}
-	if file.rolled {
-		return nil // A later file may hold more of it.
-	}
 	return s.finish(f)
 }
 

@@ -35,12 +35,10 @@ type nodeFile struct {
 	path string
 	size int64
 	node yarn.NodeID
-	// rolled is true if it holds only the logs of one period.
-	rolled bool
 }
 
 // nodeFileName is host_port, followed by a time if aggregation is rolling.
-var nodeFileName = regexp.MustCompile(`^(.+)_(\d{1,5})(_\d{6,})?$`)
+var nodeFileName = regexp.MustCompile(`^(.+)_(\d{1,5})(?:_\d{6,})?$`)
 
 // openArchive returns nil if the application has no folder. It looks under every
 // configured format, so that one which cannot be read is named rather than missed.
@@ -98,7 +96,7 @@ func (a *archive) list(ctx context.Context, dir string) error {
 		if parts := nodeFileName.FindStringSubmatch(entry.Name); parts != nil {
 			port, _ := strconv.Atoi(parts[2]) // at most five digits
 			node := yarn.NodeID{Host: parts[1], Port: port}
-			a.files = append(a.files, nodeFile{path.Join(dir, entry.Name), entry.Size, node, parts[3] != ""})
+			a.files = append(a.files, nodeFile{path.Join(dir, entry.Name), entry.Size, node})
 		}
 	}
 	return err

@@ -95,6 +95,7 @@ type Chunk struct {
 	// wrote, so it may hold sequences that steer a terminal.
 	Data []byte
 	// Last marks the end of a file's chunks, and comes without Data. A file from which
-	// there was nothing to deliver has no chunks at all.
+	// there was nothing to deliver has no chunks at all. Rolling aggregation may store
+	// a file in pieces, and each is then a run of its own, with its own Last.
 	Last bool
 }

@@ -82,6 +82,9 @@ func (c *cli) logsCommand() *cobra.Command {
 func (f logsFlags) toQuery() (applogs.Query, error) {
 	query := f.query
 	query.Whole = f.raw
+	if query.Tail < 0 {
+		return query, errors.New("--tail is negative")
+	}
 	if f.masters {
 		query.Role = applogs.Masters
 	}

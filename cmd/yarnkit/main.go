@@ -6,6 +6,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -42,8 +43,11 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if !c.started {
 		err = usageError(err)
 	}
-	fmt.Fprintln(stderr, "yarnkit:", plaintext.Block(err.Error()))
 	code := exitCode(err)
+	if code == exitTimeout && c.timeout > 0 {
+		err = fmt.Errorf("gave up after %v: %w", c.timeout, err)
+	}
+	fmt.Fprintln(stderr, "yarnkit:", plaintext.Block(err.Error()))
 	if code == exitUsage {
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 	}
@@ -66,6 +70,9 @@ func (c *cli) rootCommand() *cobra.Command {
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			if err := cmd.ValidateFlagGroups(); err != nil {
 				return err
+			}
+			if c.timeout < 0 {
+				return errors.New("--timeout is negative")
 			}
 			c.start(cmd)
 			return nil
