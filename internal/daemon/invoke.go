@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -105,6 +106,8 @@ func (c *Channel) prepareRetry(ctx context.Context, k *call, err error) error {
 		return c.failure(k, ErrClosed)
 	case ctx.Err() != nil && !isRemote(err):
 		return c.interrupted(k, ctx.Err())
+	case errors.Is(err, hadooprpc.ErrClosed): // retired just before the call could use it
+		return nil
 	case kind == final:
 		return c.failure(k, err)
 	case k.maybeApplied && !resendable[k.method]:

@@ -152,3 +152,19 @@ func TestTheTracerSeesEachTryStartAndEnd(t *testing.T) {
 		}, events)
 	})
 }
+
+func TestAConnectionThatGoesIdleUnderACallIsNoOutage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, rm1)
+		options := r.options()
+		options.Trace = func(ctx context.Context, call yarn.Call) (context.Context, func(error)) {
+			if call.Try == 1 {
+				time.Sleep(time.Minute) // between choosing the connection and using it
+			}
+			return ctx, func(error) {}
+		}
+		require.NoError(t, invoke(t.Context(), r.keep(Client(single, options)), "failApplicationAttempt"))
+		assert.Len(t, r.received(), 1)
+		assert.Empty(t, r.log.String())
+	})
+}

@@ -102,7 +102,7 @@ func (c *Conn) enqueue(method string, body []byte, done chan<- outcome) error {
 		return c.err
 	}
 	if c.draining {
-		return errClosed
+		return ErrClosed
 	}
 	id := (*c.header.CallId + 1) & math.MaxInt32
 	*c.header.CallId, *c.request.MethodName = id, method
@@ -156,7 +156,7 @@ func (c *Conn) deliver(id int32, o outcome) error {
 	call.outcome <- o
 	c.lastUsed = time.Now()
 	if c.draining && len(c.pending) == 0 {
-		return errClosed
+		return ErrClosed
 	}
 	return nil
 }

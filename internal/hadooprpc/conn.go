@@ -41,7 +41,8 @@ type Conn struct {
 	watchdog *time.Timer
 }
 
-var errClosed = &NetworkError{net.ErrClosed}
+// ErrClosed reports a connection that this side closed: by Close, by Drain, or for being idle.
+var ErrClosed = errors.New("the connection was closed on purpose")
 
 // Open logs in over conn, which it owns from then on, whatever the outcome.
 // The context bounds the login only.
@@ -107,13 +108,13 @@ func (c *Conn) Drain() {
 	idle := len(c.pending) == 0
 	c.mu.Unlock()
 	if idle {
-		c.fail(errClosed)
+		c.fail(ErrClosed)
 	}
 }
 
 // Close fails the calls in flight and waits for the connection's goroutines.
 func (c *Conn) Close() {
-	c.fail(errClosed)
+	c.fail(ErrClosed)
 	c.loops.Wait()
 }
 

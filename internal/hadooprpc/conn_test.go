@@ -112,7 +112,7 @@ func TestIdleTimeCountsFromTheLastReply(t *testing.T) {
 		time.Sleep(9 * time.Second)
 		require.NoError(t, c.Err())
 		time.Sleep(2 * time.Second)
-		assert.ErrorIs(t, c.Err(), net.ErrClosed)
+		assert.ErrorIs(t, c.Err(), ErrClosed)
 	})
 }
 
@@ -123,7 +123,7 @@ func TestDrainLetsCallsInFlightFinish(t *testing.T) {
 		_, err := ask(t.Context(), c, "5s")
 		require.NoError(t, err)
 		synctest.Wait()
-		assert.ErrorIs(t, c.Err(), net.ErrClosed)
+		assert.ErrorIs(t, c.Err(), ErrClosed)
 	})
 }
 

@@ -56,7 +56,7 @@ func (c *Conn) checkTimeouts() error {
 	switch {
 	case len(c.pending) == 0 && over(c.timeouts.Idle, c.lastUsed):
 		c.draining = true // a call that comes before fail takes the lock must count as unsent
-		return errClosed
+		return ErrClosed
 	case len(c.pending) > 0 && over(c.timeouts.Ping, c.lastUsed):
 		c.send(appendFrame(c.out, requestHeader(idPing)))
 	}

@@ -72,6 +72,20 @@ func TestOnlyPrivacyHidesTheBytesInBothDirections(t *testing.T) {
 	})
 }
 
+func TestTokenPrivacyWithTheSecondCipher(t *testing.T) {
+	network := faultnet.New(nil)
+	network.Record()
+	dial := faultnet.EditReplies(network.Dial, func(frame []byte) []byte {
+		return bytes.Replace(frame, []byte(`cipher="3des,`), []byte(`cipher="none,`), 1)
+	})
+	rm := connect(t, config(t), client.Options{Credentials: tokenOnly(t), Dial: dial})
+	for range 2 { // the key stream carries on from call to call
+		_, err := rm.Metrics(patiently(t))
+		require.NoError(t, err)
+	}
+	assert.True(t, bytes.Contains(network.Sent(), []byte(`cipher="rc4"`)))
+}
+
 func TestAlteredRepliesAreRefused(t *testing.T) {
 	// A header for call 1 that says success, and an empty reply.
 	unwrapped := []byte{4, 0x08, 1, 0x10, 0, 0}
