@@ -148,3 +148,15 @@ func checkPublic(ctx context.Context, fsys hadoopfs.FS, name string, info hadoop
 	}
 	return invalid("a public file must be open to everyone, but %q has the permissions %v", name, info.Mode)
 }
+
+// checkInPlace refuses sources that a launch would, also those for workers only.
+func checkInPlace(sources []*source) error {
+	var files []yarn.LocalFile
+	for _, s := range sources {
+		if s.inPlace() {
+			files = append(files, s.staged)
+		}
+	}
+	_, err := launch.Files(files)
+	return err
+}

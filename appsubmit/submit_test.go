@@ -140,6 +140,9 @@ func TestRefusedSubmissionsLeaveNothingBehind(t *testing.T) {
 		"neither a URL nor":           func(s *appsubmit.Spec) { s.StagingDir = "relative" },
 		"can have no Executable":      func(s *appsubmit.Spec) { s.StagingDir = "none" },
 		"no such file":                func(s *appsubmit.Spec) { s.Files[0].Path = "file://" + private + ".gone" },
+		`"twin"`: func(s *appsubmit.Spec) {
+			s.Files = []appsubmit.File{{Path: "file://" + private}, {Path: "file://" + private, Name: "twin", WorkersOnly: true}}
+		},
 		"must be open to everyone": func(s *appsubmit.Spec) {
 			s.Files[0] = appsubmit.File{Path: "file://" + private, Visibility: yarn.VisibilityPublic}
 		},

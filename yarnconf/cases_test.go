@@ -76,7 +76,7 @@ var caseEnvironment = values{"CASE_FULL": "full", "CASE_EMPTY": "", "CASE_REF": 
 
 var siteCases = []siteCase{
 	{name: "white space", files: only(site(prop("\n a\t", " x \n"), prop("b", "  "), prop("c", "1\r\n2\r3"), prop("\u00a0d", "x"))),
-		want: values{"a": " x \n", " a ": " x \n", "b": "  ", "c": "1\n2\n3", "d": unset}},
+		want: values{"a": " x \n", "\ta\t": " x \n", "b": "  ", "c": "1\n2\n3", "d": unset}},
 	{name: "empty values", files: only(site(prop("a", "x"), prop("a", ""), prop("b", ""), `<property><name>c</name></property>`,
 		`<property name="d" value=""/>`, `<property><value>x</value></property>`, prop("yarn.http.policy", ""),
 		`<property><name>e</name><tag>T</tag></property>`)),

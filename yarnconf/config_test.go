@@ -13,7 +13,7 @@ import (
 func holding(value string) *Config { return New(values{"k": value}) }
 
 func TestTypedValues(t *testing.T) {
-	for text, want := range map[string]int64{" 12\n": 12, "-0x1F": -31, "010": 10, "+3": 3, "": 7} {
+	for text, want := range map[string]int64{"\t12\n": 12, "-0x1F": -31, "010": 10, "+3": 3, "": 7} {
 		got, err := holding(text).Int("k", 7)
 		require.NoError(t, err)
 		assert.Equal(t, want, got, text)
