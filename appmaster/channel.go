@@ -1,0 +1,157 @@
+package appmaster
+
+import (
+	"sync"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/yarnkit/yarnkit/internal/attempt"
+	"github.com/yarnkit/yarnkit/internal/channel"
+	"github.com/yarnkit/yarnkit/internal/channelpb"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+// Ways to end a worker's stream. After any but errDismissed, it looks for the ApplicationMaster again.
+var (
+	errDismissed = status.Error(codes.Aborted, "dismissed")
+	errTooEarly  = status.Error(codes.Unavailable, "this attempt has no use for the container yet")
+	errReplaced  = status.Error(codes.Unavailable, "the container has opened another stream")
+)
+
+func refusal(format string, args ...any) error {
+	return status.Errorf(codes.FailedPrecondition, format, args...)
+}
+
+type stream = grpc.BidiStreamingServer[channelpb.Report, channelpb.Order]
+
+// A link is one worker's stream. Sending on it never waits for the worker.
+type link struct {
+	wake chan struct{}
+
+	mu     sync.Mutex
+	orders []*channelpb.Order
+	reason error
+}
+
+func (l *link) send(order *channelpb.Order) {
+	l.mu.Lock()
+	l.orders = append(l.orders, order)
+	l.mu.Unlock()
+	attempt.Signal(l.wake)
+}
+
+// close ends the stream, if there is one. The first reason stands.
+func (l *link) close(reason error) {
+	if l == nil {
+		return
+	}
+	l.mu.Lock()
+	if l.reason == nil {
+		l.reason = reason
+	}
+	l.mu.Unlock()
+	attempt.Signal(l.wake)
+}
+
+// drain sends orders until the link is closed, and returns why it was.
+func (l *link) drain(s stream) error {
+	for {
+		<-l.wake
+		l.mu.Lock()
+		orders, reason := l.orders, l.reason
+		l.orders = nil
+		l.mu.Unlock()
+		if reason != nil {
+			return reason
+		}
+		for _, order := range orders {
+			if err := s.Send(order); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+type channelServer struct {
+	channelpb.UnimplementedChannelServer
+	m         *Master
+	receivers sync.WaitGroup
+}
+
+func (m *Master) serveChannel() error {
+	server, err := channel.NewServer(m.options.Credentials)
+	if err != nil {
+		return err
+	}
+	listener, address, err := m.options.listen(m.life)
+	if err != nil {
+		return err
+	}
+	m.address = address
+	service := &channelServer{m: m}
+	channelpb.RegisterChannelServer(server, service)
+	var serving sync.WaitGroup
+	serving.Go(func() { m.end(server.Serve(listener)) })
+	m.onClose(func() {
+		server.Stop()
+		serving.Wait()
+		service.receivers.Wait()
+	})
+	return nil
+}
+
+// Attach implements [channelpb.ChannelServer].
+func (c *channelServer) Attach(s stream) error {
+	first, err := s.Recv()
+	if err != nil {
+		return err
+	}
+	l := &link{wake: make(chan struct{}, 1)}
+	l.send(new(channelpb.Order)) // The first order accepts the worker.
+	id, err := c.admit(l, first.GetHello())
+	if err == nil {
+		// Recv ends only with the stream, and so after this function.
+		c.receivers.Go(func() { c.receive(id, l, s) })
+		err = l.drain(s)
+	}
+	if err == errDismissed { //nolint:errorlint // A status that merely looks the same is no dismissal.
+		return nil
+	}
+	return err
+}
+
+func (c *channelServer) admit(l *link, hello *channelpb.Hello) (yarn.ContainerID, error) {
+	id, err := yarn.ParseContainerID(hello.GetContainer())
+	switch {
+	case hello.GetVersion() != channel.Version:
+		return id, refusal("it speaks version %d of the channel, not %d: build both with one release of yarnkit", hello.GetVersion(), channel.Version)
+	case err != nil:
+		return id, refusal("%v", err)
+	}
+	c.m.mu.Lock()
+	defer c.m.mu.Unlock()
+	// A survivor may be heard from before the ResourceManager has mentioned it.
+	if t := c.m.tenants[id]; t != nil {
+		return id, t.attached(l, hello)
+	}
+	return id, errTooEarly
+}
+
+func (c *channelServer) receive(id yarn.ContainerID, l *link, s stream) {
+	for open := true; open; {
+		report, err := s.Recv()
+		open = err == nil
+		c.m.mu.Lock()
+		switch t := c.m.tenants[id]; {
+		case t == nil || c.m.leaving():
+		case open:
+			t.reported(l, report)
+		default:
+			t.detached(l)
+		}
+		c.m.mu.Unlock()
+	}
+	l.close(status.Error(codes.Unavailable, "the stream broke"))
+}

@@ -1,0 +1,127 @@
+package appmaster
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/yarnkit/yarnkit/internal/channelpb"
+	"github.com/yarnkit/yarnkit/internal/statuspage"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+// A member is one container of a generation. One that is not a Go program never has a link.
+type member struct {
+	generation *generation
+	container  yarn.Container
+	rank       int
+
+	link *link
+	// address is empty until it has joined.
+	address string
+	// concluded says that it has reported the end of its work.
+	concluded bool
+	// failure is what it or the gang found wrong, and status how its container ended.
+	failure *Failure
+	status  *yarn.ContainerStatus
+}
+
+// fail ends the generation, unless that has already happened.
+func (m *member) fail() {
+	if gen := m.generation; gen.first == nil && !gen.stopping {
+		gen.first = m
+		gen.gang.wake()
+	}
+}
+
+func (m *member) attached(l *link, hello *channelpb.Hello) error {
+	gen := m.generation
+	switch {
+	case hello.Address == "":
+		return refusal("it called worker.Serve, but belongs to a gang, whose members call worker.Join")
+	case gen.stopping || m.address != "":
+		return errDismissed
+	}
+	m.link, m.address = l, hello.Address
+	if gen.joined++; gen.joined < len(gen.members) || gen.first != nil {
+		return nil
+	}
+	peers := make([]string, len(gen.members))
+	for rank, peer := range gen.members {
+		peers[rank] = peer.address
+	}
+	for _, peer := range gen.members {
+		peer.link.send(&channelpb.Order{Roster: &channelpb.Roster{Generation: uint32(gen.number), Rank: uint32(peer.rank), Peers: peers}})
+	}
+	return nil
+}
+
+func (m *member) reported(l *link, report *channelpb.Report) {
+	for _, outcome := range report.Outcomes {
+		m.concluded = true
+		l.close(errDismissed)
+		if outcome.Verdict != channelpb.Verdict_VERDICT_SUCCEEDED {
+			m.failure = new(reportedFailure(m.container, outcome))
+			m.fail()
+		}
+	}
+}
+
+func (m *member) detached(*link) {
+	if !m.concluded {
+		m.fail()
+	}
+}
+
+func (m *member) ended(status yarn.ContainerStatus) {
+	gen := m.generation
+	m.status = &status
+	m.link.close(errDismissed)
+	if status.Succeeded() && !gen.stopping {
+		gen.succeeded++
+	} else {
+		m.fail()
+	}
+	// Its peers may have noticed, and failed, before the ResourceManager told of it.
+	if clusterAtFault(status) {
+		gen.unlucky = true
+		if gen.first != nil && (gen.first.status == nil || !clusterAtFault(*gen.first.status)) {
+			gen.first = m
+		}
+	}
+	gen.gang.wake()
+}
+
+func (m *member) tick(now time.Time) {
+	gen, limit := m.generation, m.generation.gang.options.StartTimeout
+	if gen.joined > 0 && m.address == "" && !gen.stopping && now.Sub(gen.launched) >= limit {
+		m.failure = &Failure{Container: m.container, Err: timeoutError(fmt.Sprintf("it did not join within %v", limit))}
+		m.fail()
+	}
+}
+
+// explain says why the member failed.
+func (m *member) explain() Failure {
+	switch {
+	case m.status != nil && clusterAtFault(*m.status):
+		return exitFailure(m.container, *m.status)
+	case m.failure != nil:
+		return *m.failure
+	case m.status != nil && m.status.Cause != yarn.ExitStopped && m.status.Cause != yarn.ExitReleased:
+		return exitFailure(m.container, *m.status)
+	default:
+		return Failure{Container: m.container, Err: errors.New("its connection broke")}
+	}
+}
+
+func (m *member) describe() (yarn.Container, statuspage.Worker) {
+	gen := m.generation
+	row := statuspage.Worker{Group: gen.gang.options.Name, State: "held"}
+	if gen.number > 0 {
+		row.State, row.Since, row.Work = "busy", gen.launched, fmt.Sprintf("rank %d of generation %d", m.rank, gen.number)
+	}
+	if gen.stopping {
+		row.State = "leaving"
+	}
+	return m.container, row
+}

@@ -1,0 +1,214 @@
+package appmaster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/yarnkit/yarnkit/amrmclient"
+	"github.com/yarnkit/yarnkit/internal/pace"
+	"github.com/yarnkit/yarnkit/nmclient"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+// tickInterval is the precision of the deadlines that a Master keeps.
+const tickInterval = time.Second
+
+var errJobOver = errors.New("the function given to appmaster.Run has returned")
+
+// A Master is one attempt of a running ApplicationMaster. It is safe for concurrent use, and may
+// run any number of pools and gangs, in turn or at once.
+type Master struct {
+	options Options
+	log     *slog.Logger
+	rm      *amrmclient.Client
+	nm      *nmclient.Client
+	state   *stateDir
+	// address is the channel's.
+	address string
+
+	// life ends when the job has returned, or the attempt cannot go on. parent is Run's context.
+	parent     context.Context
+	life       context.Context
+	end        context.CancelCauseFunc
+	background sync.WaitGroup
+	closers    []func()
+
+	// mu guards the rest, and all pools and gangs. It is never held across I/O or the user's code.
+	mu      sync.Mutex
+	groups  []group
+	tenants map[yarn.ContainerID]tenant
+	// unclaimed holds those tenants that are survivors.
+	unclaimed map[yarn.ContainerID]*survivor
+	hosts     hosts
+	history   history
+}
+
+// Run is the life of an ApplicationMaster: it registers, calls job, and unregisters. The
+// application succeeds if job returns nil. Otherwise it fails with job's error as its diagnostics
+// and no further attempt, and Run returns that error.
+//
+// If ctx ends or the ResourceManager disowns the attempt, job's context ends too. Run then returns
+// the reason without unregistering, and leaves the workers for the next attempt. So does a crash.
+func Run(ctx context.Context, options Options, job func(context.Context, *Master) error) error {
+	if job == nil {
+		return errors.New("appmaster.Run needs a function")
+	}
+	if err := options.complete(); err != nil {
+		return err
+	}
+	m := &Master{
+		options: options, log: options.Logger, parent: ctx,
+		tenants: make(map[yarn.ContainerID]tenant), unclaimed: make(map[yarn.ContainerID]*survivor),
+		history: newHistory(time.Now()),
+	}
+	m.life, m.end = context.WithCancelCause(ctx)
+	defer m.close()
+	if err := m.open(); err != nil {
+		return err
+	}
+
+	err := job(m.life, m)
+	m.quiesce()
+	if reason := context.Cause(m.life); !errors.Is(reason, errJobOver) {
+		return reason
+	}
+	result := amrmclient.Result{Status: yarn.FinalSucceeded}
+	if err != nil {
+		result = amrmclient.Result{Status: yarn.FinalFailed, Diagnostics: err.Error()}
+	}
+	if unregisterErr := m.rm.Unregister(ctx, result); unregisterErr != nil {
+		return errors.Join(err, unregisterErr)
+	}
+	return err
+}
+
+// Attempt returns the id of this attempt.
+func (m *Master) Attempt() yarn.AttemptID { return m.rm.Attempt() }
+
+// Self returns a launch that runs this program with args, among the application's files.
+func (m *Master) Self(args ...string) yarn.Launch {
+	return yarn.Launch{Args: append([]string{m.options.Container.Executable}, args...)}
+}
+
+func (m *Master) open() error {
+	if err := m.openClients(); err != nil {
+		return err
+	}
+	if err := m.options.findContainer(m.Attempt()); err != nil {
+		return err
+	}
+	if err := m.openState(); err != nil {
+		return err
+	}
+	if err := m.serveChannel(); err != nil {
+		return fmt.Errorf("opening the channel for workers: %w", err)
+	}
+	page, err := m.serveStatus()
+	if err != nil {
+		return fmt.Errorf("opening the status page: %w", err)
+	}
+	registration, err := m.rm.Register(m.life, amrmclient.RegisterOptions{TrackingURL: page})
+	if err != nil {
+		return err
+	}
+	m.onSurvivors(m.life, registration.Survivors)
+	m.background.Go(func() { m.end(m.rm.Run(m.life)) })
+	m.background.Go(m.publishAddress)
+	m.background.Go(func() {
+		for pace.Sleep(m.life, tickInterval) == nil {
+			m.tick(time.Now())
+		}
+	})
+	return nil
+}
+
+func (m *Master) openClients() (err error) {
+	o := m.options
+	m.rm, err = amrmclient.New(o.Config, amrmclient.HandlerFuncs{Allocated: m.onAllocated, Completed: m.onCompleted}, amrmclient.Options{
+		Credentials: o.Credentials, Logger: o.Logger, Dial: o.Dial, Trace: o.Trace, Container: o.Container,
+		OnRejected: m.onRejected, OnSurvivors: m.onSurvivors,
+	})
+	if err != nil {
+		return err
+	}
+	m.onClose(func() { _ = m.rm.Close() })
+	m.hosts = newHosts(m.rm, m.note)
+	if m.nm, err = nmclient.New(m.rm, nil, nmclient.Options{}); err != nil {
+		return err
+	}
+	m.onClose(func() { _ = m.nm.Close() })
+	return nil
+}
+
+func (m *Master) onClose(f func()) { m.closers = append(m.closers, f) }
+
+// spawn runs work, which must return once life has ended, unless that is past. m.mu is held.
+func (m *Master) spawn(work func()) bool {
+	if m.life.Err() != nil {
+		return false
+	}
+	m.background.Go(work)
+	return true
+}
+
+// quiesce ends all background work, so that none writes to the staging folder while it is removed.
+func (m *Master) quiesce() {
+	m.mu.Lock()
+	m.end(errJobOver)
+	m.mu.Unlock()
+	m.background.Wait()
+}
+
+func (m *Master) close() {
+	m.quiesce()
+	for i := len(m.closers) - 1; i >= 0; i-- {
+		m.closers[i]()
+	}
+}
+
+// within returns a context that also ends with the attempt.
+func (m *Master) within(ctx context.Context) (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	stop := context.AfterFunc(m.life, func() { cancel(context.Cause(m.life)) })
+	return ctx, func() { stop(); cancel(nil) }
+}
+
+// leaving reports whether the attempt is over, so that containers must be left as they are. A
+// context that descends from Run's may end a moment before life does.
+func (m *Master) leaving() bool { return m.life.Err() != nil || m.parent.Err() != nil }
+
+func (m *Master) tick(now time.Time) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.hosts.expire(now)
+	for _, t := range m.tenants {
+		t.tick(now)
+	}
+	var done, total int
+	for _, g := range m.groups {
+		g.tick(now)
+		s := g.summary()
+		done, total = done+s.Succeeded+s.Failed, total+s.Total
+	}
+	m.history.sample(now)
+	if total > 0 {
+		m.rm.SetProgress(float64(done) / float64(total))
+	}
+}
+
+// note tells the log and the status page of something that went wrong. m.mu is held.
+func (m *Master) note(err error) {
+	m.log.Warn(err.Error())
+	m.history.add(time.Now(), err)
+}
+
+// warn is note for those who do not hold m.mu.
+func (m *Master) warn(err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.note(err)
+}

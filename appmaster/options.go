@@ -1,0 +1,97 @@
+package appmaster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+
+	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/yarn"
+	"github.com/yarnkit/yarnkit/yarnconf"
+)
+
+// Options configure [Run]. The zero value suits an ApplicationMaster that appsubmit started.
+type Options struct {
+	// Config and Credentials default to the container's own.
+	Config      *yarnconf.Config
+	Credentials *auth.Credentials
+	// Container gives the host to listen on, and the program and files for workers. Nil loads it
+	// where there is one, and otherwise means localhost and no files.
+	Container *yarnconf.Container
+
+	// StateDir is where the application records what its next attempt needs, in a folder named
+	// after it: a URL, or an absolute path on fs.defaultFS. The default is the staging folder,
+	// which is removed at the end; another is left for the caller to remove. With neither, nothing
+	// is recorded and a new attempt starts afresh.
+	StateDir string
+	// FileSystem, if set, is used in place of the built-in ones, and StateDir is a path on it.
+	// Workers need it in their options too. The caller closes it.
+	FileSystem hadoopfs.FS
+	// NoStatusPage turns the page at the tracking URL off.
+	NoStatusPage bool
+
+	// Logger hears of failures, retries and recovery. Nil discards.
+	Logger *slog.Logger
+	// Dial opens connections, and Listen the ports of the channel and the status page. Nil uses
+	// the network. Listen is asked for port 0 on the container's host; replace it to keep to a
+	// range of ports, or to listen on other interfaces.
+	Dial   yarn.Dialer
+	Listen func(ctx context.Context, network, address string) (net.Listener, error)
+	// Trace is called around each RPC to a Hadoop daemon.
+	Trace yarn.Tracer
+}
+
+// complete fills in the defaults.
+func (o *Options) complete() (err error) {
+	if o.FileSystem != nil && o.StateDir == "" {
+		return errors.New("appmaster: FileSystem needs a StateDir on it")
+	}
+	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	if o.Listen == nil {
+		o.Listen = new(net.ListenConfig).Listen
+	}
+	if o.Config == nil {
+		if o.Config, err = yarnconf.Load(); err != nil {
+			return err
+		}
+	}
+	if o.Credentials == nil {
+		o.Credentials, err = auth.Load(o.Config)
+	}
+	return err
+}
+
+// findContainer runs once the attempt is known, since an unmanaged ApplicationMaster may be in
+// some other application's container.
+func (o *Options) findContainer(id yarn.AttemptID) error {
+	if o.Container != nil {
+		return nil
+	}
+	container, err := yarnconf.LoadContainer()
+	switch {
+	case err == nil && container.ID.Attempt == id:
+		o.Container = container
+	case err == nil || errors.Is(err, yarnconf.ErrNotInContainer):
+		o.Container = new(yarnconf.Container)
+	default:
+		return err
+	}
+	return nil
+}
+
+// listen opens a port, and returns the address by which other hosts reach it.
+func (o *Options) listen(ctx context.Context) (net.Listener, string, error) {
+	host := cmp.Or(o.Container.Host, "localhost")
+	listener, err := o.Listen(ctx, "tcp", net.JoinHostPort(host, "0"))
+	if err != nil {
+		return nil, "", err
+	}
+	_, port, err := net.SplitHostPort(listener.Addr().String())
+	if err != nil {
+		return nil, "", errors.Join(err, listener.Close())
+	}
+	return listener, net.JoinHostPort(host, port), nil
+}

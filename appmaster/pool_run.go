@@ -1,0 +1,249 @@
+package appmaster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/yarnkit/yarnkit/amrmclient"
+	"github.com/yarnkit/yarnkit/internal/attempt"
+	"github.com/yarnkit/yarnkit/internal/journal"
+	"github.com/yarnkit/yarnkit/internal/statuspage"
+)
+
+// maxHeld bounds the bytes of inputs that feeds pile up, and those of results that wait for the handler.
+const maxHeld = 64 << 20
+
+type poolPhase int
+
+const (
+	poolNew poolPhase = iota
+	poolRunning
+	poolClosed
+)
+
+// pool is a [Pool] without its types.
+type pool struct {
+	m       *Master
+	options PoolOptions
+	journal *journal.Writer
+
+	// life ends when Run does, and its cause is why the pool cannot go on.
+	life  context.Context
+	fail  context.CancelCauseFunc
+	feeds sync.WaitGroup
+	// news wakes Run.
+	news chan struct{}
+
+	// Master.mu guards the rest.
+	phase   poolPhase
+	replay  *journal.Replay
+	feeding int
+	// room is closed when feeds may go on. It is nil unless one waits.
+	room chan struct{}
+
+	// unfinished holds the tasks without a result: in queue or retries, pausing, or with a worker.
+	unfinished     map[TaskID]*task
+	queue, retries []*task
+	finished       []*task
+	lastID         TaskID
+	// Tasks count as unhandled from Add until the handler has returned.
+	unhandled, inputBytes, outputBytes int
+	succeeded, failed, replayed        int
+
+	requests []*amrmclient.Request
+	// held counts the pool's containers, usable those that have not been lost or dismissed, and
+	// connected those with a stream. The last of idle was busy most recently.
+	held, usable, connected int
+	idle                    []*poolWorker
+	// falseStarts counts the workers that have failed since any did some work.
+	falseStarts int
+	// lastHeld is when the pool last had a usable container, or needed none.
+	lastHeld time.Time
+}
+
+func newPool(ctx context.Context, m *Master, options PoolOptions) (p *pool, err error) {
+	if err := options.complete(); err != nil {
+		return nil, err
+	}
+	if options.Launch, err = m.prepare(options.Name, options.Launch); err != nil {
+		return nil, err
+	}
+	p = &pool{m: m, options: options, news: make(chan struct{}, 1), unfinished: make(map[TaskID]*task)}
+	p.life, p.fail = context.WithCancelCause(m.life)
+	if err := m.enrol(p); err != nil || m.state == nil {
+		return p, err
+	}
+	dir := m.state.path("pools", options.Name)
+	p.journal = journal.NewWriter(m.state.fsys, dir, m.Attempt().Seq)
+	if m.recovering() {
+		p.replay, err = journal.Load(ctx, m.state.fsys, dir, m.warn)
+	}
+	return p, err
+}
+
+func (p *pool) run(ctx context.Context, handle func(*task) error) error {
+	recorded, err := p.start()
+	if err != nil {
+		return err
+	}
+	defer recorded()
+	defer p.close()
+	defer context.AfterFunc(ctx, func() { p.fail(context.Cause(ctx)) })()
+
+	var handled []*task
+	for {
+		tasks, over := p.exchange(handled)
+		for _, t := range tasks {
+			if ctx.Err() != nil || p.life.Err() != nil {
+				break
+			}
+			if err := p.deliver(t, handle); err != nil {
+				return err
+			}
+		}
+		switch handled = tasks; {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case p.life.Err() != nil:
+			return p.m.explained(ctx, context.Cause(p.life))
+		case over:
+			return nil
+		case len(tasks) == 0:
+			select {
+			case <-p.news:
+			case <-p.life.Done():
+			}
+		}
+	}
+}
+
+// start sets the pool going. The function that it returns waits until all results are recorded.
+func (p *pool) start() (recorded func(), err error) {
+	p.m.mu.Lock()
+	defer p.m.mu.Unlock()
+	if p.phase != poolNew {
+		return nil, errors.New("appmaster: Pool.Run was already called")
+	}
+	finish, done := make(chan struct{}), make(chan struct{})
+	if !p.m.spawn(func() { p.journal.Run(p.m.life, finish, p.m.warn); close(done) }) {
+		return nil, context.Cause(p.m.life)
+	}
+	p.phase, p.lastHeld = poolRunning, time.Now()
+	p.balance()
+	return func() { close(finish); <-done }, nil
+}
+
+func (p *pool) deliver(t *task, handle func(*task) error) (err error) {
+	if t.recorded != nil {
+		if t.output, err = t.recorded.Result(p.life); err != nil {
+			return err
+		}
+		defer func() { t.output = nil }()
+	}
+	t.err = p.m.explained(p.life, t.err)
+	return handle(t)
+}
+
+// exchange takes back the tasks that were handled, and returns more. It decides that the pool is
+// over under the same lock as Add, so no task is accepted and then dropped.
+func (p *pool) exchange(handled []*task) (tasks []*task, over bool) {
+	const most = 1024 // at a time, so that feeds and workers do not wait for a long line
+	p.m.mu.Lock()
+	defer p.m.mu.Unlock()
+	for i, t := range handled {
+		p.unhandled--
+		p.inputBytes -= len(t.input)
+		p.outputBytes -= len(t.output)
+		handled[i] = nil
+	}
+	if p.room != nil && p.hasRoom() {
+		close(p.room)
+		p.room = nil
+	}
+	if over = p.unhandled == 0 && p.feeding == 0; over {
+		p.phase = poolClosed
+	}
+	p.balance()
+	n := min(len(p.finished), most)
+	tasks, p.finished = p.finished[:n:n], p.finished[n:]
+	return tasks, over
+}
+
+// close gives the workers back, unless the next attempt may want them.
+func (p *pool) close() {
+	p.m.mu.Lock()
+	p.phase = poolClosed
+	p.fail(ErrPoolClosed)
+	p.ask(0)
+	for _, t := range p.m.tenants {
+		if w, ok := t.(*poolWorker); ok && w.pool == p && !p.m.leaving() {
+			w.dismiss()
+		}
+	}
+	p.replay, p.unfinished, p.queue, p.retries, p.finished = nil, nil, nil, nil, nil
+	p.m.mu.Unlock()
+	p.feeds.Wait()
+}
+
+func (p *pool) feed(produce func(context.Context) error) error {
+	p.m.mu.Lock()
+	defer p.m.mu.Unlock()
+	if p.phase == poolClosed {
+		return ErrPoolClosed
+	}
+	started := p.m.spawn(func() {
+		err := produce(p.life)
+		p.m.mu.Lock()
+		defer p.m.mu.Unlock()
+		if err != nil {
+			p.fail(fmt.Errorf("feeding the pool: %w", err))
+		}
+		p.feeding--
+		p.feeds.Done()
+		attempt.Signal(p.news)
+	})
+	if !started {
+		return context.Cause(p.m.life)
+	}
+	p.feeding++
+	p.feeds.Add(1)
+	return nil
+}
+
+func (p *pool) hasRoom() bool { return p.unhandled < p.options.Backlog && p.inputBytes < maxHeld }
+
+func (p *pool) awaitRoom() error {
+	for p.life.Err() == nil {
+		p.m.mu.Lock()
+		if p.hasRoom() {
+			p.m.mu.Unlock()
+			return nil
+		}
+		if p.room == nil {
+			p.room = make(chan struct{})
+		}
+		room := p.room
+		p.m.mu.Unlock()
+		select {
+		case <-room:
+		case <-p.life.Done():
+		}
+	}
+	return context.Cause(p.life)
+}
+
+func (p *pool) groupName() string { return p.options.Name }
+
+func (p *pool) summary() statuspage.Group {
+	s := statuspage.Group{
+		Name: p.options.Name, Unit: "tasks", State: "finished",
+		Total: int(p.lastID), Succeeded: p.succeeded, Failed: p.failed, Replayed: p.replayed,
+	}
+	if p.phase != poolClosed {
+		s.State = fmt.Sprintf("%d of at most %d workers, %d more asked for", p.connected, p.options.MaxWorkers, len(p.requests))
+	}
+	return s
+}

@@ -1,0 +1,108 @@
+package appmaster
+
+import (
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/yarnkit/yarnkit/internal/statuspage"
+	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+// maxIncidents is how many of the latest the status page shows.
+const maxIncidents = 50
+
+// history is what the status page remembers.
+type history struct {
+	started time.Time
+	// completed counts the tasks that this attempt's workers have finished.
+	completed  int
+	throughput statuspage.Series
+	incidents  []incident
+	// incidentCount includes those that are forgotten.
+	incidentCount int
+}
+
+type incident struct {
+	at  time.Time
+	err error
+}
+
+func newHistory(now time.Time) history {
+	h := history{started: now}
+	h.sample(now)
+	return h
+}
+
+func (h *history) sample(now time.Time) { h.throughput.Add(now, h.completed) }
+
+func (h *history) add(now time.Time, err error) {
+	h.incidentCount++
+	h.incidents = append(h.incidents, incident{now, err})
+	h.incidents = h.incidents[max(0, len(h.incidents)-maxIncidents):]
+}
+
+// serveStatus returns the page's URL. The web proxy proves nothing to an ApplicationMaster, so the
+// page is kept from others by a path that only the ResourceManager is told.
+func (m *Master) serveStatus() (string, error) {
+	if m.options.NoStatusPage {
+		return "", nil
+	}
+	listener, address, err := m.options.listen(m.life)
+	if err != nil {
+		return "", err
+	}
+	path := "/" + rand.Text() + "/"
+	server := &http.Server{
+		Handler:     statuspage.Handler(path, m.snapshot),
+		ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute,
+		ErrorLog: slog.NewLogLogger(m.log.Handler(), slog.LevelWarn),
+	}
+	var serving sync.WaitGroup
+	serving.Go(func() { _ = server.Serve(listener) })
+	m.onClose(func() {
+		_ = server.Close()
+		serving.Wait()
+	})
+	return "http://" + address + path, nil
+}
+
+func (m *Master) snapshot() statuspage.Page {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	page := statuspage.Page{
+		Attempt: m.Attempt(), Started: m.history.started, Now: time.Now(),
+		Throughput: m.history.throughput.Clone(), Excluded: m.hosts.list(), IncidentCount: m.history.incidentCount,
+	}
+	for _, g := range m.groups {
+		page.Groups = append(page.Groups, g.summary())
+	}
+	for _, t := range m.tenants {
+		c, row := t.describe()
+		row.Container, row.Host, row.Logs = c.ID, c.Node.Host, m.logsURL(c)
+		page.Workers = append(page.Workers, row)
+	}
+	for _, i := range slices.Backward(m.history.incidents) {
+		row := statuspage.Incident{At: i.at, Text: i.err.Error()}
+		if f, ok := errors.AsType[*Failure](i.err); ok {
+			row.Logs = m.logsURL(f.Container)
+		}
+		page.Incidents = append(page.Incidents, row)
+	}
+	return page
+}
+
+// logsURL returns the NodeManager's page for a container's logs.
+func (m *Master) logsURL(c yarn.Container) string {
+	if c.WebAddress == "" {
+		return ""
+	}
+	page := url.URL{Scheme: webclient.YARNScheme(m.options.Config), Host: c.WebAddress}
+	return page.JoinPath("node/containerlogs", c.ID.String(), m.options.Credentials.User()).String()
+}

@@ -1,0 +1,86 @@
+package appmaster
+
+import (
+	"context"
+	"time"
+
+	"github.com/yarnkit/yarnkit/internal/channelpb"
+	"github.com/yarnkit/yarnkit/internal/statuspage"
+	"github.com/yarnkit/yarnkit/yarn"
+)
+
+// adoptionTimeout is how long a survivor is kept without a pool that takes it.
+const adoptionTimeout = time.Minute
+
+// A survivor is a container of an earlier attempt. YARN does not say what it was for, so until it
+// says hello every pool counts on it.
+type survivor struct {
+	m         *Master
+	container yarn.Container
+	deadline  time.Time
+	// group is empty until it has said hello.
+	group    string
+	released bool
+}
+
+func (m *Master) onSurvivors(_ context.Context, containers []yarn.Container) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, c := range containers {
+		s := &survivor{m: m, container: c, deadline: time.Now().Add(adoptionTimeout)}
+		m.tenants[c.ID], m.unclaimed[c.ID] = s, s
+	}
+}
+
+// expected counts the survivors that may yet join a group.
+func (m *Master) expected(name string) (n int) {
+	for _, s := range m.unclaimed {
+		if s.group == "" || s.group == name {
+			n++
+		}
+	}
+	return n
+}
+
+func (s *survivor) attached(l *link, hello *channelpb.Hello) error {
+	if s.released {
+		return errDismissed
+	}
+	s.group = hello.Group
+	g := s.m.group(s.group)
+	if g == nil {
+		return errTooEarly
+	}
+	t, err := g.adopt(s.container)
+	if err != nil {
+		return err
+	}
+	if t == nil {
+		s.release()
+		return errDismissed
+	}
+	s.m.log.Info("adopted a worker of an earlier attempt", "container", s.container.ID)
+	delete(s.m.unclaimed, s.container.ID)
+	s.m.tenants[s.container.ID] = t
+	return t.attached(l, hello)
+}
+
+func (s *survivor) release() {
+	s.released = true
+	delete(s.m.unclaimed, s.container.ID)
+	s.m.rm.Release(s.container.ID)
+}
+
+func (s *survivor) tick(now time.Time) {
+	if !s.released && now.After(s.deadline) {
+		s.release()
+	}
+}
+
+func (s *survivor) reported(*link, *channelpb.Report) {}
+func (s *survivor) detached(*link)                    {}
+func (s *survivor) ended(yarn.ContainerStatus)        { delete(s.m.unclaimed, s.container.ID) }
+
+func (s *survivor) describe() (yarn.Container, statuspage.Worker) {
+	return s.container, statuspage.Worker{Group: s.group, State: "of an earlier attempt"}
+}

@@ -1,0 +1,160 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/channel"
+	"github.com/yarnkit/yarnkit/internal/channelpb"
+	"github.com/yarnkit/yarnkit/internal/pace"
+)
+
+var errDismissed = errors.New("the ApplicationMaster has dismissed this worker")
+
+// A finder finds the ApplicationMaster, of whichever attempt.
+type finder struct {
+	*Options
+	dialer  *channel.Dialer
+	hello   *channelpb.Hello
+	address string
+}
+
+func newFinder(o *Options) (*finder, error) {
+	if err := o.complete(); err != nil {
+		return nil, err
+	}
+	dialer, err := channel.NewDialer(o.Credentials, o.Dial)
+	if err != nil {
+		return nil, err
+	}
+	hello := &channelpb.Hello{Version: channel.Version, Container: o.getenv("CONTAINER_ID"), Group: o.getenv(channel.EnvGroup)}
+	return &finder{Options: o, dialer: dialer, hello: hello, address: o.getenv(channel.EnvAddress)}, nil
+}
+
+// find returns a session with an ApplicationMaster that has accepted this worker.
+func (f *finder) find(ctx context.Context) (*session, error) {
+	patience, cancel := context.WithTimeout(ctx, f.Patience)
+	defer cancel()
+	start, reason := time.Now(), error(context.DeadlineExceeded)
+	for {
+		s, err := f.attach(ctx, patience)
+		switch {
+		case err == nil || errors.Is(err, errDismissed):
+			return s, err
+		case status.Code(err) == codes.FailedPrecondition:
+			return nil, fmt.Errorf("the ApplicationMaster refused this worker: %s", status.Convert(err).Message())
+		case patience.Err() == nil:
+			reason = errors.Join(err, f.readAddress(patience))
+		}
+		// The longer the wait, the less often an application's workers trouble the file system.
+		if pace.Sleep(patience, min(100*time.Millisecond+time.Since(start)/4, 10*time.Second)) == nil {
+			continue
+		}
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		return nil, fmt.Errorf("no ApplicationMaster accepted this worker within %v; the last try was at %s: %w", f.Patience, f.address, reason)
+	}
+}
+
+// readAddress learns where the latest attempt listens.
+func (f *finder) readAddress(ctx context.Context) (err error) {
+	fsys, name := f.FileSystem, f.getenv(channel.EnvAddressFile)
+	if name == "" {
+		return nil
+	}
+	if fsys == nil {
+		fsys, name, err = hadoopfs.Open(f.Config, name, hadoopfs.Options{Credentials: f.Credentials, Logger: f.Logger, Dial: f.Dial})
+		if err != nil {
+			return err
+		}
+		defer fsys.Close()
+	}
+	const longestAddress = 512
+	file, err := fsys.Open(ctx, name, 0, longestAddress)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(file)
+	if err == nil {
+		f.address = strings.TrimSpace(string(text))
+	}
+	return err
+}
+
+// A session is one accepted stream.
+type session struct {
+	conn   *grpc.ClientConn
+	stream grpc.BidiStreamingClient[channelpb.Report, channelpb.Order]
+	// ctx ends with the stream. Its cause is errDismissed, or why else that ended.
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	orders chan *channelpb.Order
+	gone   chan struct{}
+}
+
+// attach opens a session that lasts until ctx ends, unless patience ends before it is accepted.
+func (f *finder) attach(ctx, patience context.Context) (*session, error) {
+	conn, err := f.dialer.Dial(f.address)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{conn: conn, orders: make(chan *channelpb.Order), gone: make(chan struct{})}
+	s.ctx, s.cancel = context.WithCancelCause(ctx)
+	defer context.AfterFunc(patience, func() { s.cancel(nil) })()
+
+	if s.stream, err = channelpb.NewChannelClient(conn).Attach(s.ctx); err == nil {
+		s.send(&channelpb.Report{Hello: f.hello})
+		_, err = s.receive()
+	}
+	if err != nil {
+		s.cancel(err)
+		_ = conn.Close()
+		return nil, err
+	}
+	go s.listen()
+	return s, nil
+}
+
+func (s *session) listen() {
+	defer close(s.gone)
+	for {
+		order, err := s.receive()
+		if err != nil {
+			s.cancel(err)
+			return
+		}
+		select {
+		case s.orders <- order:
+		case <-s.ctx.Done():
+			return
+		}
+	}
+}
+
+func (s *session) receive() (*channelpb.Order, error) {
+	order, err := s.stream.Recv()
+	if errors.Is(err, io.EOF) {
+		err = errDismissed
+	}
+	return order, err
+}
+
+// send reports nothing: gRPC gives the reason for a broken stream to the receiver.
+func (s *session) send(report *channelpb.Report) { _ = s.stream.Send(report) }
+
+func (s *session) close() {
+	s.cancel(nil)
+	<-s.gone
+	_ = s.conn.Close()
+}

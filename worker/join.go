@@ -1,0 +1,85 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/yarnkit/yarnkit/internal/channelpb"
+)
+
+// A Member is one container's place in a gang.
+type Member struct {
+	// Rank counts the members from 0. Those on one host have consecutive ranks.
+	Rank int
+	// Generation counts the gang's starts from 1, across the application's attempts.
+	Generation int
+	// Peers holds the host:port of each member's Listener, by rank. All are already listening.
+	Peers []string
+	// Listener is this member's own. It checks no callers, and Join closes it.
+	Listener net.Listener
+}
+
+// Join waits until all members of the gang have joined, then calls work and returns its error.
+// The member succeeds if its process then exits with 0.
+//
+// The context of work ends when another member fails or the ApplicationMaster is lost. The
+// generation is then over, and the next starts in new containers.
+func Join(ctx context.Context, options Options, work func(context.Context, Member) error) error {
+	if work == nil {
+		return errors.New("worker.Join needs a function")
+	}
+	f, err := newFinder(&options)
+	if err != nil {
+		return err
+	}
+	host := f.getenv("NM_HOST")
+	listener, err := f.Listen(ctx, "tcp", net.JoinHostPort(host, "0"))
+	if err != nil {
+		return fmt.Errorf("opening the member's port: %w", err)
+	}
+	defer listener.Close()
+	_, port, err := net.SplitHostPort(listener.Addr().String())
+	if err != nil {
+		return fmt.Errorf("opening the member's port: %w", err)
+	}
+	f.hello.Address = net.JoinHostPort(host, port)
+
+	s, err := f.find(ctx)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	var roster *channelpb.Roster
+	select {
+	case order := <-s.orders:
+		roster = order.GetRoster()
+	case <-s.ctx.Done():
+		return fmt.Errorf("waiting for the other members: %w", context.Cause(s.ctx))
+	}
+
+	// Accept takes no context, and a member must not wait in it for a peer that has gone.
+	defer context.AfterFunc(s.ctx, func() { _ = listener.Close() })()
+	err = work(s.ctx, Member{Rank: int(roster.GetRank()), Generation: int(roster.GetGeneration()), Peers: roster.GetPeers(), Listener: listener})
+	if err != nil && s.ctx.Err() != nil {
+		return fmt.Errorf("%w (the generation was over: %w)", err, context.Cause(s.ctx))
+	}
+	s.conclude(err, f.stderrTail)
+	return err
+}
+
+// conclude tells the ApplicationMaster how the work ended, and waits until it has heard.
+func (s *session) conclude(err error, stderr func() []byte) {
+	outcome := &channelpb.Outcome{Verdict: channelpb.Verdict_VERDICT_SUCCEEDED}
+	if err != nil {
+		outcome = failure(channelpb.Verdict_VERDICT_FAILED, "%v", err)
+		outcome.Stderr = stderr()
+	}
+	s.send(&channelpb.Report{Outcomes: []*channelpb.Outcome{outcome}})
+	select {
+	case <-s.ctx.Done():
+	case <-time.After(stopGrace):
+	}
+}

@@ -1,0 +1,88 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/channel"
+	"github.com/yarnkit/yarnkit/yarn"
+	"github.com/yarnkit/yarnkit/yarnconf"
+)
+
+// Options configure a worker. The zero value suits a process that a pool or gang launched.
+type Options struct {
+	// Patience is how long the worker goes on looking for an ApplicationMaster, at its start and
+	// each time that it loses one. Zero means 15 minutes, which outlasts the 10 that YARN takes to
+	// replace an ApplicationMaster whose node has died.
+	Patience time.Duration
+	// Logger hears when the ApplicationMaster is lost and found. Nil discards.
+	Logger *slog.Logger
+	// FileSystem must be set where the ApplicationMaster's options set theirs. The caller closes it.
+	FileSystem hadoopfs.FS
+
+	// Env stands in for the process's environment, in a worker that is a goroutine of a test.
+	Env map[string]string
+	// Config and Credentials default to the container's own.
+	Config      *yarnconf.Config
+	Credentials *auth.Credentials
+	// Dial opens connections, and Listen a gang member's port. Nil uses the network.
+	Dial   yarn.Dialer
+	Listen func(ctx context.Context, network, address string) (net.Listener, error)
+}
+
+// complete fills in the defaults.
+func (o *Options) complete() (err error) {
+	if o.getenv(channel.EnvAddress) == "" {
+		return errors.New("this process is not a worker: no pool or gang of package appmaster launched it")
+	}
+	if o.Patience < 0 {
+		return errors.New("worker: Patience is negative")
+	}
+	o.Patience = cmp.Or(o.Patience, 15*time.Minute)
+	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	if o.Listen == nil {
+		o.Listen = new(net.ListenConfig).Listen
+	}
+	if o.Config == nil {
+		if o.Config, err = yarnconf.Load(); err != nil {
+			return err
+		}
+	}
+	if o.Credentials == nil {
+		o.Credentials, err = auth.Load(o.Config)
+	}
+	return err
+}
+
+func (o *Options) getenv(name string) string {
+	if o.Env != nil {
+		return o.Env[name]
+	}
+	return os.Getenv(name)
+}
+
+// stderrTail returns the end of the container's standard error, or nothing if that is no file.
+func (o *Options) stderrTail() []byte {
+	dir, _, _ := strings.Cut(o.getenv("LOG_DIRS"), ",")
+	if dir == "" {
+		return nil
+	}
+	file, err := os.Open(filepath.Join(dir, "stderr"))
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	size, _ := file.Seek(0, io.SeekEnd)
+	tail, _ := io.ReadAll(io.NewSectionReader(file, max(0, size-channel.StderrTail), channel.StderrTail))
+	return tail
+}

@@ -1,0 +1,122 @@
+package worker
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/yarnkit/yarnkit/internal/channel"
+	"github.com/yarnkit/yarnkit/internal/channelpb"
+)
+
+// maxErrorText is how much of a task's error reaches the ApplicationMaster.
+const maxErrorText = 8 << 10
+
+// Serve runs a pool's tasks by calling task, one call at a time. In and Out must read and write
+// the same JSON as the pool's own types.
+//
+// An error or a panic fails that try of that task, and the worker goes on. The call's context ends
+// when the task times out or is cancelled, and when the ApplicationMaster is lost. A task may run
+// more than once, so what it does must be safe to repeat.
+//
+// Serve outlives the ApplicationMaster, and works for the next attempt. It returns nil when the
+// pool has no more use for the worker, and an error if ctx ends or no ApplicationMaster is found
+// within [Options.Patience]. A call that ignores its context may then still be running.
+func Serve[In, Out any](ctx context.Context, options Options, task func(context.Context, In) (Out, error)) error {
+	if task == nil {
+		return errors.New("worker.Serve needs a function")
+	}
+	f, err := newFinder(&options)
+	if err != nil {
+		return err
+	}
+	for {
+		s, err := f.find(ctx)
+		if err == nil {
+			err = f.serve(ctx, s, encoded(task))
+		}
+		if errors.Is(err, errDismissed) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// serve returns nil if the worker should look for an ApplicationMaster again.
+func (f *finder) serve(ctx context.Context, s *session, call taskFunc) error {
+	f.Logger.Info("working for the ApplicationMaster", "address", f.address)
+	r := &runner{session: s, call: call, stderr: f.stderrTail}
+	r.run()
+	reason := context.Cause(s.ctx)
+	s.close()
+
+	final, wait := true, stopGrace
+	if ctx.Err() == nil && !errors.Is(reason, errDismissed) && !errors.Is(reason, errStuck) {
+		f.Logger.Warn("lost the ApplicationMaster", "error", reason)
+		final, wait = false, f.Patience
+	}
+	stopped := r.awaitStop(ctx, wait)
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case final:
+		return reason
+	case !stopped:
+		return errStuck
+	default:
+		return nil
+	}
+}
+
+// A taskFunc is the user's function, from JSON to an outcome that lacks its task id.
+type taskFunc func(ctx context.Context, input []byte) *channelpb.Outcome
+
+func encoded[In, Out any](task func(context.Context, In) (Out, error)) taskFunc {
+	return func(ctx context.Context, input []byte) *channelpb.Outcome {
+		var in In
+		if err := json.Unmarshal(input, &in); err != nil {
+			return failure(channelpb.Verdict_VERDICT_HOPELESS, "the worker cannot read the input: %v", err)
+		}
+		out, err := task(ctx, in)
+		if err != nil {
+			return failure(channelpb.Verdict_VERDICT_FAILED, "%v", err)
+		}
+		result, err := channel.Encode(out)
+		if err != nil {
+			return failure(channelpb.Verdict_VERDICT_HOPELESS, "the result cannot be sent: %v", err)
+		}
+		return &channelpb.Outcome{Verdict: channelpb.Verdict_VERDICT_SUCCEEDED, Data: result}
+	}
+}
+
+func failure(verdict channelpb.Verdict, format string, args ...any) *channelpb.Outcome {
+	text := fmt.Appendf(nil, format, args...)
+	return &channelpb.Outcome{Verdict: verdict, Data: text[:min(len(text), maxErrorText)]}
+}
+
+// try runs one task, and sends exactly one outcome to done however its goroutine ends.
+func (call taskFunc) try(ctx context.Context, input []byte, timeout time.Duration, done chan<- *channelpb.Outcome) {
+	if timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
+	var outcome *channelpb.Outcome
+	defer func() {
+		switch value := recover(); {
+		case value != nil:
+			outcome = failure(channelpb.Verdict_VERDICT_FAILED, "panic: %v\n\n%s", value, debug.Stack())
+		case outcome == nil:
+			outcome = failure(channelpb.Verdict_VERDICT_FAILED, "the task called runtime.Goexit")
+		case outcome.Verdict == channelpb.Verdict_VERDICT_FAILED && errors.Is(ctx.Err(), context.DeadlineExceeded):
+			outcome = failure(channelpb.Verdict_VERDICT_TIMED_OUT, "timed out after %v: %s", timeout, outcome.Data)
+		}
+		done <- outcome
+	}()
+	outcome = call(ctx, input)
+}
