@@ -162,7 +162,7 @@ func (c *Client) absorbRegistration(reply *protocol.RegisterApplicationMasterRes
 	c.acls = reply.GetApplicationAcls()
 	c.cluster.Queue = reply.GetQueue()
 	c.cluster.ResourceTypes = convert.ResourceTypes(reply.GetResourceTypes())
-	c.cluster.Profiles = convert.ResourceProfiles(reply.GetResourceProfiles())
+	c.cluster.Profiles = convert.ResourceProfiles(reply.GetResourceProfiles(), c.cluster.ResourceTypes)
 	// A ResourceManager that has just taken over knows only some nodes, and so too low a maximum.
 	c.cluster.MaxResource = c.cluster.MaxResource.Max(reply.GetMaximumCapability().Value())
 }

@@ -56,8 +56,8 @@ func TestAClusterTooOldForTypesRefusesThemToo(t *testing.T) {
 }
 
 func TestResourceProfileTakesOverridesAboveZero(t *testing.T) {
-	big := yarn.Resource{MemoryMB: 4096, VCores: 4}.With("scratch", 10)
-	s := script{}
+	big := yarn.Resource{MemoryMB: 4096, VCores: 4}.With(yarn.ResourceGPU, 2)
+	s := labelledCluster()
 	always[*protocol.GetAllResourceProfilesRequest](s, &protocol.GetAllResourceProfilesResponse{
 		ResourceProfiles: &protocol.ResourceProfiles{
 			ResourceProfilesMap: []*protocol.ResourceProfileEntry{{Name: new("large"), Resources: protocol.FromResource(big)}},
@@ -65,9 +65,9 @@ func TestResourceProfileTakesOverridesAboveZero(t *testing.T) {
 	})
 	rm := s.connect(t)
 
-	size, err := rm.ResourceProfile(t.Context(), "large", yarn.Resource{VCores: 2}.With(yarn.ResourceGPU, 1))
+	size, err := rm.ResourceProfile(t.Context(), "large", yarn.Resource{VCores: 2})
 	require.NoError(t, err)
-	assert.Equal(t, big.With(yarn.ResourceVCores, 2).With(yarn.ResourceGPU, 1), size)
+	assert.Equal(t, big.With(yarn.ResourceVCores, 2), size)
 
 	_, err = rm.ResourceProfile(t.Context(), "lage", yarn.Resource{})
 	assert.ErrorContains(t, err, `did you mean "large"?`)

@@ -46,7 +46,11 @@ func (c *Client) ResourceProfiles(ctx context.Context) (map[string]yarn.Resource
 	if err != nil {
 		return nil, err
 	}
-	return convert.ResourceProfiles(reply.GetResourceProfiles()), nil
+	types, err := c.ResourceTypes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return convert.ResourceProfiles(reply.GetResourceProfiles(), types), nil
 }
 
 // ResourceProfile returns the size that a profile names, with each amount that is above zero in

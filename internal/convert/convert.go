@@ -5,6 +5,7 @@
 package convert
 
 import (
+	"math"
 	"time"
 
 	"github.com/yarnkit/yarnkit/protocol"
@@ -32,11 +33,24 @@ func ResourceTypes(list []*protocol.ResourceTypeInfo) yarn.ResourceTypes {
 	return types
 }
 
-// ResourceProfiles converts the cluster's named container sizes.
-func ResourceProfiles(m *protocol.ResourceProfiles) map[string]yarn.Resource {
+// ResourceProfiles converts the cluster's named container sizes. They alone come in the units that
+// the operator wrote, and are restated in those of types.
+func ResourceProfiles(m *protocol.ResourceProfiles, types yarn.ResourceTypes) map[string]yarn.Resource {
 	profiles := make(map[string]yarn.Resource)
 	for _, entry := range m.GetResourceProfilesMap() {
-		profiles[entry.GetName()] = entry.GetResources().Value()
+		size := entry.GetResources().Value()
+		for _, info := range entry.GetResources().GetResourceValueMap() {
+			name := info.GetKey()
+			if info.Units == nil || name == yarn.ResourceMemory || name == yarn.ResourceVCores {
+				continue
+			}
+			amount, err := yarn.ConvertUnit(info.GetValue(), yarn.Unit(info.GetUnits()), types[name], yarn.RoundUp)
+			if err != nil {
+				amount = math.MaxInt64 // It overflowed: the ResourceManager has checked the units.
+			}
+			size = size.With(name, amount)
+		}
+		profiles[entry.GetName()] = size
 	}
 	return profiles
 }

@@ -2,6 +2,7 @@ package convert_test
 
 import (
 	"encoding/json"
+	"math"
 	"testing"
 	"time"
 
@@ -59,6 +60,19 @@ func TestApplicationReport(t *testing.T) {
 	}
 	assert.Equal(t, yarn.Usage{QueueShare: 0.5, Seconds: yarn.Resource{MemoryMB: 7, VCores: 8}.With(yarn.ResourceGPU, 9)}, report.Usage)
 	assert.Equal(t, "K", report.ClientToken.Kind)
+}
+
+func TestProfilesAreRestatedInTheClustersUnits(t *testing.T) {
+	profiles := convert.ResourceProfiles(fromText(t, &protocol.ResourceProfiles{}, `
+		resource_profiles_map {name: "big" resources {
+			memory: 2048 resource_value_map {key: "memory-mb" value: 2 units: "Gi"}
+			resource_value_map {key: "scratch" value: 1 units: "Gi"} resource_value_map {key: "net" value: 5}}}
+		resource_profiles_map {name: "maximum" resources {resource_value_map {key: "scratch" value: 9223372036854775807 units: "Gi"}}}`),
+		yarn.ResourceTypes{"scratch": "Mi", "net": "M"})
+	assert.Equal(t, map[string]yarn.Resource{
+		"big":     yarn.Resource{MemoryMB: 2048}.With("scratch", 1024).With("net", 5),
+		"maximum": yarn.Resource{}.With("scratch", math.MaxInt64),
+	}, profiles)
 }
 
 func TestQueuePathsAreFullUnderEveryScheduler(t *testing.T) {
