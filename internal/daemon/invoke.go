@@ -27,8 +27,8 @@ type resentOption struct {
 	resent *bool
 }
 
-// Resent is a call option that sets *resent if the call was sent again after a copy of it
-// may have been applied. The daemon's answer may then be to a repeat.
+// Resent is a call option that sets *resent if the call was tried again after a copy of it
+// may have been applied. The outcome, even a refused login, may then be that of a repeat.
 func Resent(resent *bool) grpc.CallOption { return resentOption{resent: resent} }
 
 // A call is one Invoke, over all its tries.
@@ -67,6 +67,11 @@ func (c *Channel) Invoke(ctx context.Context, fullMethod string, request, reply 
 }
 
 func (c *Channel) try(ctx context.Context, k *call) (err error) {
+	for _, option := range k.options {
+		if o, ok := option.(resentOption); ok {
+			*o.resent = k.maybeApplied
+		}
+	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -80,11 +85,6 @@ func (c *Channel) try(ctx context.Context, k *call) (err error) {
 	}
 	if err != nil {
 		return err
-	}
-	for _, option := range k.options {
-		if o, ok := option.(resentOption); ok {
-			*o.resent = k.maybeApplied
-		}
 	}
 	sent, err := l.Call(ctx, k.method, k.body, k.reply)
 	if err == nil {

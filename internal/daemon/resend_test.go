@@ -168,3 +168,20 @@ func TestAConnectionThatGoesIdleUnderACallIsNoOutage(t *testing.T) {
 		assert.Empty(t, r.log.String())
 	})
 }
+
+func TestARepeatIsReportedEvenIfItsLoginIsRefused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, scheduler1)
+		r.LoseReply("finishApplicationMaster")
+		tokenUntilFinished := func() yarn.Token {
+			if len(r.received()) > 0 {
+				return yarn.Token{Identifier: []byte("has no password")}
+			}
+			return anyToken()
+		}
+		var resent bool
+		err := invoke(t.Context(), r.keep(Scheduler(single, tokenUntilFinished, r.options())), "finishApplicationMaster", Resent(&resent))
+		assert.ErrorIs(t, err, yarn.ErrInvalidToken)
+		assert.True(t, resent)
+	})
+}
