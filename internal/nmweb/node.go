@@ -120,8 +120,9 @@ func (c Container) get(ctx context.Context, path string, query url.Values) (*htt
 	case refusal.Status == http.StatusUnauthorized, refusal.Status == http.StatusForbidden,
 		strings.Contains(refusal.Message, "not authorized"):
 		return nil, fmt.Errorf("%w: %w", yarn.ErrAccessDenied, err)
+	// A listing wraps its "not found", which makes the status 500 or 503.
 	case refusal.Status == http.StatusNotFound, refusal.Status == http.StatusServiceUnavailable,
-		strings.Contains(refusal.Message, "NotFoundException"), strings.Contains(refusal.Message, "was aggregated"):
+		strings.HasSuffix(refusal.Class, ".WebApplicationException"), strings.Contains(refusal.Message, "was aggregated"):
 		return nil, ErrAbsent
 	}
 	return nil, err

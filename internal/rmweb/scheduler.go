@@ -118,15 +118,16 @@ type queue struct {
 
 type usage struct {
 	ResourceUsagesByPartition webclient.List[struct {
-		PartitionName string
-		Used          resource
+		PartitionName  string
+		Used, Reserved resource
 	}]
 }
 
+// value leaves out what is only reserved, as the RPC protocol does.
 func (u usage) value() map[yarn.Partition]yarn.Resource {
 	used := map[yarn.Partition]yarn.Resource{}
 	for _, p := range u.ResourceUsagesByPartition {
-		used[yarn.PartitionOf(p.PartitionName)] = p.Used.value()
+		used[yarn.PartitionOf(p.PartitionName)] = p.Used.value().Sub(p.Reserved.value())
 	}
 	return used
 }

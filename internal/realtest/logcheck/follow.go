@@ -9,6 +9,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"hash"
 	"io"
@@ -125,7 +126,11 @@ func Detach(t *testing.T, c *hadooptest.Cluster, rm *client.Client, env []string
 	require.NoError(t, err, "%s", &stderr)
 	app, err := yarn.ParseApplicationID(strings.TrimSpace(string(printed)))
 	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, rm.Kill(context.Background(), app, "the test is over")) })
+	t.Cleanup(func() {
+		if err := rm.Kill(context.Background(), app, "the test is over"); !errors.Is(err, yarn.ErrApplicationNotFound) {
+			assert.NoError(t, err)
+		}
+	})
 	return app
 }
 

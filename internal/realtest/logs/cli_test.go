@@ -91,7 +91,7 @@ func TestCommandLineOnAFailure(t *testing.T) {
 	c, rm := cluster(t), idleClient(t)
 	fsys := makeAliceAHome(t, rm)
 	id := logcheck.Detach(t, c, rm, asAlice, "--", "cat", "input.csv")
-	assert.Contains(t, yarnkit(t, 3, "wait", id.String()), "exited with code 1")
+	assert.Contains(t, yarnkit(t, 3, "wait", id.String()), "exit code 1")
 	assert.Contains(t, yarnkit(t, 0, "logs", "--workers", "--file", "stderr", id.String()), "cat: input.csv: No such file")
 
 	// A retention policy, or anybody else, removes the aggregated files.

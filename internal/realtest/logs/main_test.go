@@ -11,9 +11,9 @@ import (
 
 // shared aggregates logs into HDFS, and has a queue or partition for each cause of waiting.
 //
-//	nm1  8192 MB, 3 vcores  default partition  TFile with gz
-//	nm2  4096 MB, 8 vcores  default partition  plain TFile
-//	nm3  4096 MB, 4 vcores  partition indexed  IFile
+//	nm1  8192 MB, 3 vcores   default partition  TFile with gz
+//	nm2  4096 MB, 29 vcores  default partition  plain TFile
+//	nm3  4096 MB, 4 vcores   partition indexed  IFile
 //
 // Partition empty has no nodes. Tests fill the cluster, so none runs in parallel.
 var shared = hadooptest.Share(hadooptest.Options{
@@ -21,7 +21,7 @@ var shared = hadooptest.Share(hadooptest.Options{
 	HDFS: true,
 	Nodes: []hadooptest.Node{
 		node("8192", "3", "yarn.nodemanager.log-aggregation.compression-type", "gz"),
-		node("4096", "8", "yarn.nodemanager.log-aggregation.compression-type", "none"),
+		node("4096", "29", "yarn.nodemanager.log-aggregation.compression-type", "none"),
 		node("4096", "4", "yarn.log-aggregation.file-formats", "IFile,TFile"),
 	},
 	Settings: hadooptest.Settings{

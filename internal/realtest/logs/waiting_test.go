@@ -40,13 +40,13 @@ func explained(t *testing.T, explain func() (client.Explanation, error), cause c
 	t.Helper()
 	start := time.Now()
 	var explanation client.Explanation
-	rig.Until(t, func(c *assert.CollectT) {
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
 		var err error
 		explanation, err = explain()
 		require.NoError(c, err)
 		require.Equal(c, cause, explanation.Cause, "%s\n%s", explanation, explanation.Diagnostics)
 		require.Contains(c, explanation.Sentence, words)
-	})
+	}, 30*time.Second, 100*time.Millisecond)
 	t.Logf("after %v: %s", time.Since(start).Round(time.Millisecond), explanation)
 }
 
