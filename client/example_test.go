@@ -36,14 +36,17 @@ func Example() {
 
 	submitted, err := rm.Submit(ctx, yarn.SubmissionContext{Name: "nightly", Unmanaged: true})
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	if err := rm.Kill(ctx, submitted.ID, "not tonight"); err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	reports, err := rm.Applications(ctx, client.Filter{Scope: client.ScopeOwn})
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	for _, report := range reports {
 		fmt.Println(report.Name, report.State, report.Succeeded())
@@ -57,7 +60,8 @@ func ExampleClient_Nodes() {
 
 	nodes, err := rm.Nodes(context.Background(), yarn.NodeRunning)
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	for _, node := range nodes {
 		fmt.Println(node.ID.Host, node.Partition, node.Capacity)
@@ -81,7 +85,8 @@ func ExampleClient_ResourceTypes() {
 
 	types, err := rm.ResourceTypes(context.Background())
 	if err != nil {
-		log.Fatal(err)
+		fmt.Println(err)
+		return
 	}
 	fmt.Println(yarn.ParseResource("memory-mb=2Gi,vcores=2,yarn.io/gpu=1", types))
 	// Output: <memory:2048, vCores:2, yarn.io/gpu: 1> <nil>

@@ -81,7 +81,7 @@ func checkRanges(sc yarn.SubmissionContext) error {
 	case sc.AttemptWindow < 0:
 		return fmt.Errorf("AttemptWindow is negative: %s", sc.AttemptWindow)
 	case sc.Lifetime < 0:
-		return fmt.Errorf("Lifetime is negative: %s", sc.Lifetime)
+		return fmt.Errorf("the Lifetime is negative: %s", sc.Lifetime)
 	case !(yarn.Resource{}).FitsIn(sc.MasterResource):
 		return fmt.Errorf("MasterResource has a negative amount: %s", sc.MasterResource)
 	}
