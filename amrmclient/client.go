@@ -66,6 +66,7 @@ type Client struct {
 	lastEvent    time.Time
 	table        asks.Table[*Request]
 	racks        rackMap
+	inheritance  inheritance
 	blacklist    blacklist
 	ledger       ledger
 	preemption   Preemption

@@ -70,7 +70,8 @@ type Preemption struct {
 	Containers []yarn.ContainerID
 	// Strict containers will be killed regardless.
 	Strict []yarn.ContainerID
-	// Resource is the total that would spare Containers.
+	// Resource is the total that would spare Containers, as the scheduler counts it: in smallest
+	// containers of the same dominant share.
 	Resource yarn.Resource
 }
 

@@ -31,26 +31,6 @@ func (c *Client) rejectShape(failures []asks.Failure[*Request], refusal error) {
 	})
 }
 
-func (c *Client) verifyPartition(r *Request) {
-	if err := c.checkPartition(r.spec.Partition); err != nil {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.reject(r, c.withdraw(r), err)
-	}
-}
-
-// checkPartition returns what is wrong with partition, or nil if nothing is or it cannot be told.
-func (c *Client) checkPartition(partition yarn.Partition) error {
-	ctx, cancel := context.WithTimeout(c.life, lookupTimeout)
-	defer cancel()
-	err := c.lookups.CheckPartition(ctx, c.Cluster().Queue, partition)
-	if err != nil && !errors.Is(err, yarn.ErrInvalidPartition) {
-		c.log.Warn("could not look up a partition", "partition", partition, "error", err)
-		return nil
-	}
-	return err
-}
-
 func (c *Client) absorbRejections(rejections []*protocol.RejectedSchedulingRequest) {
 	for _, m := range rejections {
 		request := m.GetRequest()

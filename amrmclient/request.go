@@ -37,6 +37,7 @@ type RequestSpec struct {
 	Constraint yarn.Constraint
 
 	// ExecutionType asks for opportunistic containers. A cluster without them grants guaranteed ones.
+	// They may land in any partition.
 	ExecutionType yarn.ExecutionType
 	// EnforceExecutionType asks the scheduler not to choose the other type by itself.
 	EnforceExecutionType bool
@@ -80,10 +81,10 @@ func (c *Client) Request(spec RequestSpec) (*Request, error) {
 		return nil, err
 	}
 	r := &Request{client: c, value: spec.Value, spec: wanted, made: time.Now(), pending: cmp.Or(spec.Count, 1)}
-	c.place(r, r.pending)
-	// A scheduler validates the partition of a plain ask, but leaves this kind waiting for ever.
-	if wanted.Constraint != nil && wanted.Partition != "" {
-		c.spawn(func() { c.verifyPartition(r) })
+	if spec.scheduling() {
+		c.placeConstrained(r, spec.Constraint)
+	} else {
+		c.place(r, r.pending)
 	}
 	return r, nil
 }

@@ -183,6 +183,7 @@ func TestWhatIsVisiblyWrongIsRefusedBeforeItIsSent(t *testing.T) {
 			{spec{Resource: yarn.Resource{}.With("gpu", 1)}, yarn.ErrUnknownResource, `did you mean "yarn.io/gpu"`},
 			{spec{Profile: "big"}, yarn.ErrInvalidRequest, `no resource profile "big"`},
 			{spec{Partition: "a&&b"}, yarn.ErrInvalidPartition, "one partition"},
+			{spec{Partition: "gpu", ExecutionType: yarn.ExecutionOpportunistic}, yarn.ErrInvalidRequest, "cannot have a Partition"},
 			{spec{StrictLocality: true}, yarn.ErrInvalidRequest, "needs Hosts or Racks"},
 			{spec{Hosts: []string{"*"}}, yarn.ErrInvalidRequest, "not a host"},
 			{spec{Racks: []string{"east"}}, yarn.ErrInvalidRequest, "starts with a slash"},
@@ -205,5 +206,19 @@ func TestAnUnsetPartitionInheritsAndTheDefaultOneDoesNot(t *testing.T) {
 	mastertest.Test(t, setup{Cluster: labelled, Application: yarntest.Application{Partition: "gpu"}}, func(t *testing.T, m *master) {
 		assert.Equal(t, m.Cluster.Nodes()[1], m.Obtain(spec{})[0].Node)
 		assert.Equal(t, m.Cluster.Nodes()[0], m.Obtain(spec{Partition: yarn.DefaultPartition})[0].Node)
+	})
+}
+
+func TestAConstrainedRequestNamesTheApplicationsPartition(t *testing.T) {
+	mastertest.Test(t, setup{Cluster: labelled, Application: yarntest.Application{Partition: "gpu"}}, func(t *testing.T, m *master) {
+		calls := yarntest.Record[*protocol.AllocateRequest](m.Cluster)
+		m.Request(spec{Tags: []string{"zk"}})
+		m.Request(spec{Constraint: yarn.AnyOf{yarn.HasAttribute{Name: "os", Value: "rocky"}}})
+		m.Settle()
+
+		sent := calls()[0].GetSchedulingRequests()
+		require.Len(t, sent, 1)
+		assert.Equal(t, []string{"gpu"}, sent[0].GetPlacementConstraint().GetSimpleConstraint().GetTargetExpressions()[0].GetTargetValues())
+		assert.ErrorContains(t, m.Rejections[0].Err, "cannot combine a partition with AllOf or AnyOf")
 	})
 }

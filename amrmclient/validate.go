@@ -60,6 +60,8 @@ func (s RequestSpec) check() error {
 		return fmt.Errorf("unknown execution type %v", s.ExecutionType)
 	case s.StrictLocality && !placed:
 		return errors.New("StrictLocality needs Hosts or Racks, or it would wait for ever")
+	case s.ExecutionType == yarn.ExecutionOpportunistic && s.Partition.Label() != "":
+		return errors.New("opportunistic containers cannot have a Partition, as their allocator ignores it")
 	case s.scheduling() && placed:
 		return errors.New("a request has Hosts and Racks, or Tags and a Constraint, but not both")
 	case s.scheduling() && s.ExecutionType == yarn.ExecutionOpportunistic:

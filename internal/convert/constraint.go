@@ -32,7 +32,7 @@ func FromConstraint(c yarn.Constraint, partition yarn.Partition) (*protocol.Plac
 		m = simpleConstraint("node", 1, math.MaxInt32)
 	}
 	if m.SimpleConstraint == nil {
-		return nil, errors.New("a scheduler cannot combine a partition with AllOf or AnyOf; set the partition on the application")
+		return nil, errors.New("a scheduler cannot combine a partition with AllOf or AnyOf; use a queue whose default partition it is")
 	}
 	m.SimpleConstraint.TargetExpressions = append(m.SimpleConstraint.TargetExpressions, attributeTarget(partitionAttribute, partition.Label()))
 	return m, nil
