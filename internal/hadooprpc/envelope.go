@@ -46,11 +46,12 @@ func responseHeader(id int32, status ipcpb.RPCResponseHeader_RPCStatus) *ipcpb.R
 
 // remoteError reads the exception in a header whose status is not success.
 func remoteError(h *ipcpb.RPCResponseHeader) *yarn.RemoteError {
-	e := &yarn.RemoteError{Class: h.GetExceptionClassName(), Message: h.GetErrorMsg()}
-	if i := strings.Index(e.Message, "\n\tat "); i >= 0 {
-		e.Message, e.Stack = e.Message[:i], e.Message[i+1:]
+	const frameStart = "\tat "
+	message, frames, traced := strings.Cut(h.GetErrorMsg(), "\n"+frameStart)
+	e := &yarn.RemoteError{Class: h.GetExceptionClassName(), Message: strings.TrimSpace(message)}
+	if traced {
+		e.Stack = frameStart + frames
 	}
-	e.Message = strings.TrimSpace(e.Message)
 	return e
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/yarnkit/yarnkit/internal/sasl"
 )
 
-// ErrDropConnection, returned by a handler or an interceptor, closes the caller's connection with no reply.
+// ErrDropConnection is returned by a handler or an interceptor to close the caller's connection with no reply.
 var ErrDropConnection = errors.New("drop the connection")
 
 // ServerOptions say who may call a [Server].

@@ -113,7 +113,7 @@ func (l *Login) askTGS(service principal) (ticket, error) {
 	return newTicket(reply.Ticket, reply.DecryptedEncPart.Key, reply.DecryptedEncPart.EndTime), nil
 }
 
-// A Holder, embedded in a type of another package, gives [LoginOf] a way to its login and nobody else.
+// A Holder is embedded in a type of another package, to let [LoginOf] and nobody else reach its login.
 type Holder struct{ held *Login }
 
 // Hold returns a Holder of l.

@@ -93,11 +93,11 @@ func login(t testing.TB, name string) *auth.Credentials {
 }
 
 // kinit returns the path of a new ticket cache.
-func kinit(t testing.TB, principal string, flags ...string) string {
+func kinit(t testing.TB, principal string) string {
 	t.Helper()
 	cluster(t)
 	cache := filepath.Join(t.TempDir(), "krb5cc")
-	kdc.Kinit(t, principal, cache, flags...)
+	kdc.Kinit(t, principal, cache)
 	return cache
 }
 

@@ -36,7 +36,7 @@ type secrets map[string]string
 func (s secrets) add(what string, value []byte) {
 	goSyntax := fmt.Sprintf("%#v", value)
 	for _, form := range []string{
-		string(value), hex.EncodeToString(value), strings.Trim(fmt.Sprint(value), "[]"), strings.Trim(fmt.Sprintf("%q", value), `"`), goSyntax[len("[]byte"):],
+		string(value), hex.EncodeToString(value), strings.Trim(fmt.Sprintf("%d", value), "[]"), strings.Trim(fmt.Sprintf("%q", value), `"`), goSyntax[len("[]byte"):],
 	} {
 		s[form] = what
 	}
