@@ -76,6 +76,23 @@ var clientCases = cases{
 		a.unregister()
 	},
 
+	"a lost finish reply still ends the application": func(s *session) {
+		a := s.newApp()
+		a.register()
+		a.network.LoseReply("finishApplicationMaster")
+		a.unregister()
+	},
+
+	"a strict request for a rack is served": func(s *session) {
+		a := s.newApp()
+		a.register()
+		a.spec = amrmclient.RequestSpec{Racks: []string{"/east"}, StrictLocality: true}
+		a.runOnceEach(2)
+		east := s.nodes()["/east"].GetNodeId().Value()
+		assert.Equal(s, []yarn.NodeID{east, east}, a.placed)
+		a.unregister()
+	},
+
 	"a bad request fails alone": func(s *session) {
 		a := s.newApp()
 		a.register()
@@ -95,7 +112,9 @@ type app struct {
 	network    *faultnet.Network
 	rm         *amrmclient.Client
 	nm         *nmclient.Client
+	spec       amrmclient.RequestSpec
 	onStart    func()
+	placed     []yarn.NodeID
 	rejections []amrmclient.Rejection
 }
 
@@ -124,6 +143,7 @@ func (a *app) runAll(n int, launch func(i int) yarn.Launch) []yarn.ContainerStat
 		for _, allocation := range allocations {
 			i := len(index)
 			index[allocation.Container.ID] = i
+			a.placed = append(a.placed, allocation.Container.Node)
 			a.onStart()
 			assert.NoError(a, a.nm.StartAsync(allocation.Container, launch(i)))
 		}
@@ -136,7 +156,8 @@ func (a *app) runAll(n int, launch func(i int) yarn.Launch) []yarn.ContainerStat
 			}
 		}
 	}
-	must(a.rm.Request(amrmclient.RequestSpec{Count: n}))(a.session)
+	a.spec.Count = n
+	must(a.rm.Request(a.spec))(a.session)
 	require.ErrorIs(a, a.rm.Run(ctx), context.Canceled)
 	require.Len(a, index, n)
 	a.until("nothing to be held", func() bool {

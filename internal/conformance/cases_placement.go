@@ -25,9 +25,10 @@ var placementCases = cases{
 			at(host, 1, 1), strict(at("/default-rack", 1, 1)), strict(anywhere(1, 1)), // the wrong rack
 			at(host, 2, 1), at("/west", 2, 1), // no total
 			strict(anywhere(3, 1)),
-			anywhere(4, 1),
+			at("/east", 4, 1), strict(anywhere(4, 1)), // a strict rack, without its hosts
+			anywhere(5, 1),
 		)
-		assert.EqualValues(s, 4, m.take(1)[0].GetAllocationRequestId())
+		assert.EqualValues(s, 5, m.take(1)[0].GetAllocationRequestId())
 		m.expectNoGrant()
 	},
 

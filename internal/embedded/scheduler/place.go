@@ -71,13 +71,15 @@ func (p *placement) run() {
 		node := p.hosts[host].find(func(n *Node) bool { return p.suits(n) && p.asks.wants(n.Rack) })
 		return node != nil && p.grant(node, host, node.Rack)
 	})
+	// The Capacity Scheduler settles for a rack only after some missed chances,
+	// and counts none while the total is strict. So a strict rack is never served.
+	if !p.total.Relax {
+		return
+	}
 	p.inTurn(named, func(rack string) bool {
 		node := p.racks[rack].find(func(n *Node) bool { return p.suits(n) && p.asks[rack].Relax })
 		return node != nil && p.grant(node, rack)
 	})
-	if !p.total.Relax {
-		return
-	}
 	p.anywhere(p.partitions[p.total.Partition])
 	if p.total.Partition == "" {
 		p.anywhere(&p.spill)
