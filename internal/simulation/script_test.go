@@ -52,18 +52,25 @@ func (w *world) play(ctx context.Context) {
 			deck = append(deck, m)
 		}
 	}
-	tempo := pick(d, 300*time.Millisecond, 2*time.Second, 6*time.Second)
+	tempo := pick(d, 300*time.Millisecond, time.Second, 4*time.Second)
 	for i := range steps {
-		pick(d, deck...).do(w, roll(w.seed, fmt.Sprint("step", i)))
 		if !pause(ctx, d.upTo(tempo)) {
 			return
 		}
+		pick(d, deck...).do(w, roll(w.seed, fmt.Sprint("step", i)))
 	}
-	pause(ctx, 5*time.Second)
+	pause(ctx, 2*time.Second)
 	w.cluster.ClearFaults()
-	pause(ctx, longestFault)
+	pause(ctx, time.Until(w.healed))
 	w.note("calm")
 	w.calm.Store(true)
+}
+
+// lasts puts the calm off until a fault is over.
+func (w *world) lasts(d time.Duration) {
+	if end := time.Now().Add(d); !w.calm.Load() && end.After(w.healed) {
+		w.healed = end
+	}
 }
 
 // asMaster makes a move inside a callback of the current attempt, if there is one.
@@ -86,6 +93,7 @@ func (w *world) spoil(d dice, method string) {
 	switch d.IntN(5) {
 	case 0:
 		fault.Delay = d.upTo(15 * time.Second)
+		w.lasts(fault.Delay + 2*time.Second)
 		for _, node := range w.cluster.Nodes() {
 			if toNode {
 				w.mark(w.disturbed, node.Host)
@@ -106,6 +114,7 @@ func (w *world) spoil(d dice, method string) {
 
 func (w *world) restartManager(d dice) {
 	outage := yarntest.Outage{Down: d.upTo(longestFault / 2), Rejoin: d.upTo(longestFault / 2)}
+	w.lasts(outage.Down + outage.Rejoin)
 	if d.chance(50) {
 		w.note("fault: restart %+v", outage)
 		w.cluster.Restart(outage)
@@ -129,6 +138,7 @@ func (w *world) disconnect(dice) {
 
 func (w *world) restartNode(d dice) {
 	node, down := pick(d, w.cluster.Nodes()...), d.upTo(longestFault)
+	w.lasts(down)
 	w.mark(w.disturbed, node.Host)
 	w.note("fault: restart %v for %v: %v", node, down, w.cluster.RestartNode(node, down))
 }
@@ -155,6 +165,7 @@ func (w *world) rollKeys(dice) {
 
 func (w *world) holdGrants(d dice) {
 	hold := d.upTo(longestFault)
+	w.lasts(hold)
 	w.note("fault: hold grants for %v", hold)
 	time.AfterFunc(hold, w.cluster.HoldGrants())
 }

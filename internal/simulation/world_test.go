@@ -37,6 +37,7 @@ type world struct {
 	cluster *yarntest.Cluster
 	app     yarn.ApplicationID
 	keep    bool
+	healed  time.Time // when the last fault so far ends; the script's own
 
 	master     atomic.Pointer[master] // of the latest attempt to register
 	crashes    atomic.Int32
@@ -112,7 +113,7 @@ func (w *world) runContainer(ctx context.Context, p *yarntest.Process) int {
 	w.runs[p.ID] = r
 	w.truth.Unlock()
 
-	length := d.upTo(30 * time.Second)
+	length := d.upTo(12 * time.Second)
 	if w.endless(p.ID) {
 		length = time.Hour
 	}
