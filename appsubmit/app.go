@@ -68,7 +68,8 @@ func (a *App) Kill(ctx context.Context, reason string) error {
 func (a *App) Files() []yarn.LocalFile { return slices.Clone(a.identity.Load().files) }
 
 // MasterCredentials waits until the ResourceManager is ready for an unmanaged
-// ApplicationMaster, and returns the credentials to give to amrmclient.
+// ApplicationMaster, and returns the credentials to give to amrmclient. With
+// Kerberos it works only for a proxy user; see [client.Client.MasterToken].
 func (a *App) MasterCredentials(ctx context.Context) (*auth.Credentials, error) {
 	_, token, err := a.rm.MasterToken(ctx, a.ID())
 	if err != nil {

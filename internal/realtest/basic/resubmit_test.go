@@ -5,6 +5,7 @@ package basic
 import (
 	"crypto/rand"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -81,8 +82,8 @@ func TestRacingSubmissionsWithOneKeyLeaveOneApplication(t *testing.T) {
 }
 
 func TestHelloCleansUpWithoutItsSubmitter(t *testing.T) {
-	s := newStager(t)
 	hello := cluster(t).Build(t, "examples/hello")
+	s := newStager(t)
 	app := s.submit(appsubmit.Spec{Master: appsubmit.Master{Executable: hello, Args: []string{"master"}}})
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
 		report, err := s.rm.Application(s.ctx, app.ID())
@@ -93,7 +94,9 @@ func TestHelloCleansUpWithoutItsSubmitter(t *testing.T) {
 		assert.Empty(c, entries)
 	}, 2*time.Minute, 200*time.Millisecond)
 
-	out, err := cluster(t).Command(t, hello).Output()
+	submitter := exec.CommandContext(s.ctx, hello)
+	submitter.Env = cluster(t).Environ()
+	out, err := submitter.Output()
 	require.NoError(t, err)
 	assert.Equal(t, 3, strings.Count(string(out), "hello from container_"))
 }
