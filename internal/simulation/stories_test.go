@@ -3,6 +3,7 @@ package simulation
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/yarnkit/yarnkit/amrmclient"
@@ -90,6 +91,10 @@ func (m *master) OnContainerError(_ context.Context, err *nmclient.Error) {
 	m.note("error: %v", err)
 	if err.Op == nmclient.OpStart {
 		m.resolveStart(err.Container.ID).startFailed = true
+		// Only a failure to ask for its status excuses giving up on a start whose reply was lost.
+		text := err.Error()
+		m.check(!strings.Contains(text, "Attempt to relaunch") || strings.Contains(text, "getContainerStatuses") || m.superseded(),
+			"%v was started, and is reported as failed: %v", err.Container.ID, err)
 		return
 	}
 	m.answered()
