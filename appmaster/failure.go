@@ -4,15 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/yarnkit/yarnkit/applogs"
-	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/internal/channel"
 	"github.com/yarnkit/yarnkit/internal/channelpb"
+	"github.com/yarnkit/yarnkit/internal/nmweb"
 	"github.com/yarnkit/yarnkit/internal/plaintext"
+	"github.com/yarnkit/yarnkit/internal/webclient"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -81,36 +83,38 @@ func exitFailure(c yarn.Container, status yarn.ContainerStatus) Failure {
 	return f
 }
 
-// explained returns err, and if that is a failure, completes it first.
+// explained returns err. If that is a failure without standard error, it first asks the node for
+// that. The node may be dead, or refuse a caller without a Kerberos login; the failure stands anyway.
 func (m *Master) explained(ctx context.Context, err error) error {
-	if f, ok := err.(*Failure); ok { //nolint:errorlint // One that the user has wrapped is complete.
-		m.addStderr(ctx, f)
+	f, ok := err.(*Failure) //nolint:errorlint // One that the user has wrapped is already complete.
+	if ok && !f.reported && strings.TrimSpace(f.Stderr) == "" {
+		var fetchErr error
+		if f.Stderr, fetchErr = m.fetchStderr(ctx, f.Container); fetchErr != nil {
+			m.log.Debug("could not read a worker's stderr", "container", f.Container.ID, "error", fetchErr)
+		}
 	}
 	return err
 }
 
-// addStderr fetches the end of standard error for a failure that came without it. A node may be
-// dead or may refuse a caller without a Kerberos login, and the failure is whole without it.
-func (m *Master) addStderr(ctx context.Context, f *Failure) {
-	if f.reported || strings.TrimSpace(f.Stderr) != "" {
-		return
-	}
+func (m *Master) fetchStderr(ctx context.Context, c yarn.Container) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	o := m.options
-	rm, err := client.New(o.Config, client.Options{Credentials: o.Credentials, Dial: o.Dial, Trace: o.Trace})
+	web, err := webclient.New(m.options.Config, webclient.Options{Credentials: m.options.Credentials, Dial: m.options.Dial})
 	if err != nil {
-		return
+		return "", err
 	}
-	defer rm.Close()
-	logs, err := applogs.New(rm, applogs.Options{})
+	defer web.Close()
+	node := nmweb.NewContainer(web, m.options.Config, c.WebAddress, c.ID)
+	files, err := node.Files(ctx)
+	i := slices.IndexFunc(files, func(f nmweb.File) bool { return f.Name == "stderr" })
+	if i < 0 {
+		return "", err
+	}
+	content, err := node.Open(ctx, files[i], max(0, files[i].Size-channel.StderrTail))
 	if err != nil {
-		return
+		return "", err
 	}
-	defer logs.Close()
-	query := applogs.Query{Containers: []yarn.ContainerID{f.Container.ID}, Files: []string{"stderr"}, Tail: channel.StderrTail}
-	_, _ = logs.Read(ctx, m.Attempt().App, query, func(c applogs.Chunk) error {
-		f.Stderr += string(c.Data)
-		return nil
-	})
+	defer content.Close()
+	text, err := io.ReadAll(io.LimitReader(content, channel.FullMessage))
+	return string(text[max(0, len(text)-channel.StderrTail):]), err
 }

@@ -166,6 +166,7 @@ func (g *gang) gather(ctx context.Context) (*generation, error) {
 // gatherWithin returns nil if the time passes, and then holds nothing.
 func (g *gang) gatherWithin(ctx context.Context, timeout time.Duration) (*generation, error) {
 	gen := &generation{gang: g}
+	g.m.log.Info("gathering a gang", "name", g.options.Name, "size", g.options.Size)
 	g.m.mu.Lock()
 	g.current, g.state = gen, "gathering"
 	g.request, g.refused = g.m.rm.Request(amrmclient.RequestSpec{

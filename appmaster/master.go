@@ -37,7 +37,8 @@ type Master struct {
 	background sync.WaitGroup
 	closers    []func()
 
-	// mu guards the rest, and all pools and gangs. It is never held across I/O or the user's code.
+	// mu guards the rest, and all pools and gangs. Nothing that may wait is called under it, but
+	// for the logger.
 	mu      sync.Mutex
 	groups  []group
 	tenants map[yarn.ContainerID]tenant

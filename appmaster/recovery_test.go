@@ -1,0 +1,186 @@
+package appmaster_test
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/yarnkit/yarnkit/appmaster"
+	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/worker"
+	"github.com/yarnkit/yarnkit/yarn"
+	"github.com/yarnkit/yarnkit/yarntest"
+)
+
+// crashAfter plays an attempt that dies before its job is done.
+func (w *world) crashAfter(d time.Duration, j job) {
+	wait := w.start(j)
+	time.Sleep(d)
+	require.NoError(w.t, w.CrashMaster(w.app))
+	require.Error(w.t, wait())
+}
+
+func TestANewAttemptAdoptsTheWorkersAndRunsOnlyTheRest(t *testing.T) {
+	const count = 100
+	var finished tally[int]
+	inBubble(t, nil, serving(func(ctx context.Context, _ call, n int) (int, error) {
+		err := sleep(ctx, 10*time.Second)
+		if err == nil {
+			finished.add(n, 1)
+		}
+		return n * n, err
+	}), func(t *testing.T, w *world) {
+		options, first, second, third := appmaster.PoolOptions{MaxWorkers: 5, Tries: 1}, results{}, results{}, results{}
+		w.crashAfter(65*time.Second, numbers(count, options, first))
+		require.Len(t, first, 30)
+		time.Sleep(10 * time.Minute)
+		w.crashAfter(65*time.Second, numbers(count, options, second))
+		require.NoError(t, w.run(numbers(count, options, third)))
+
+		requireSquares(t, count, third)
+		assert.Len(t, w.processes(), 5)
+		for n := range first {
+			assert.True(t, third[n].Replayed)
+			assert.Equal(t, 1, finished.get(n))
+		}
+		assert.False(t, third[count-1].Replayed)
+	})
+}
+
+func TestReplayGoesByInputAndCountsRepeats(t *testing.T) {
+	var runs atomic.Int32
+	inBubble(t, nil, serving(func(_ context.Context, _ call, in string) (string, error) {
+		runs.Add(1)
+		return strings.ToUpper(in), nil
+	}), func(t *testing.T, w *world) {
+		var got []string
+		words := func(inputs ...string) job {
+			return func(ctx context.Context, m *appmaster.Master) error {
+				pool, err := appmaster.NewPool[string, string](ctx, m, appmaster.PoolOptions{})
+				require.NoError(t, err)
+				for _, in := range inputs {
+					_, err := pool.Add(in)
+					require.NoError(t, err)
+				}
+				got = nil
+				require.NoError(t, pool.Run(ctx, func(r appmaster.Result[string, string]) error {
+					got = append(got, r.Input+r.Output+strconv.FormatBool(r.Replayed))
+					return r.Err
+				}))
+				return sleep(ctx, time.Hour)
+			}
+		}
+		w.crashAfter(time.Minute, words("a", "b", "a", "gone"))
+		require.NoError(t, w.run(words("new", "b", "a", "a", "a")))
+		assert.ElementsMatch(t, []string{"newNEWfalse", "bBtrue", "aAtrue", "aAtrue", "aAfalse"}, got)
+		assert.EqualValues(t, 6, runs.Load())
+	})
+}
+
+func TestACancelledRunLeavesTheApplicationAndItsWorkersForTheNextAttempt(t *testing.T) {
+	inBubble(t, nil, squares(time.Hour), func(t *testing.T, w *world) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		require.ErrorIs(t, w.runAs(ctx, w.app, numbers(3, appmaster.PoolOptions{}, results{})), context.DeadlineExceeded)
+		status, _ := w.Outcome(w.app)
+		assert.Equal(t, yarn.FinalUndefined, status)
+
+		time.Sleep(14 * time.Minute)
+		assert.Len(t, w.Held(w.app), 3)
+		time.Sleep(2 * time.Minute)
+		assert.Empty(t, w.Held(w.app), "workers exit when no ApplicationMaster comes")
+	})
+}
+
+func TestASurvivorThatNeverCallsIsReplaced(t *testing.T) {
+	inBubble(t, nil, func(ctx context.Context, w *world, p *yarntest.Process) int {
+		if p.ID.Attempt.Seq == 1 {
+			<-ctx.Done()
+			return 143
+		}
+		return squares(0)(ctx, w, p)
+	}, func(t *testing.T, w *world) {
+		got := results{}
+		w.crashAfter(time.Minute, numbers(9, appmaster.PoolOptions{MaxWorkers: 2}, got))
+		require.NoError(t, w.run(numbers(9, appmaster.PoolOptions{MaxWorkers: 2}, got)))
+		requireSquares(t, 9, got)
+		assert.Len(t, w.processes(), 4)
+	})
+}
+
+// flakyFS refuses to create files while it is down.
+type flakyFS struct {
+	hadoopfs.FS
+	down atomic.Bool
+}
+
+func (f *flakyFS) Create(ctx context.Context, name string, content io.Reader, perm fs.FileMode) error {
+	if f.down.Load() {
+		return errors.New("safe mode")
+	}
+	return f.FS.Create(ctx, name, content, perm)
+}
+
+func TestTheJournalCatchesUpAfterAnOutageOfTheUsersFileSystem(t *testing.T) {
+	fsys := &flakyFS{FS: hadoopfs.Local()}
+	fsys.down.Store(true)
+	inBubble(t, nil, func(ctx context.Context, w *world, p *yarntest.Process) int {
+		options := w.workerOptions(p)
+		options.FileSystem = fsys
+		return exitCode(p, worker.Serve(ctx, options, func(ctx context.Context, n int) (int, error) { return n * n, sleep(ctx, 10*time.Second) }))
+	}, func(t *testing.T, w *world) {
+		w.options.FileSystem, w.options.StateDir = fsys, t.TempDir()
+		options, first, second := appmaster.PoolOptions{MaxWorkers: 1}, results{}, results{}
+		time.AfterFunc(45*time.Second, func() { fsys.down.Store(false) })
+		w.crashAfter(65*time.Second, numbers(10, options, first))
+		require.NoError(t, w.run(numbers(10, options, second)))
+		require.Len(t, first, 6)
+		for n := range first {
+			assert.True(t, second[n].Replayed)
+		}
+		assert.Len(t, w.processes(), 1)
+	})
+}
+
+func TestEachAttemptSeesOneResultForEachTaskWhateverHappens(t *testing.T) {
+	const count, workers = 400, 6
+	for seed := range uint64(10) {
+		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
+			inBubble(t, []yarntest.Node{{Count: 4}}, serving(func(ctx context.Context, _ call, n int) (int, error) {
+				return n * n, sleep(ctx, time.Duration(n%40/30*(n%7))*2*time.Second)
+			}), func(t *testing.T, w *world) {
+				random := rand.New(rand.NewPCG(seed, 0))
+				options := appmaster.PoolOptions{MaxWorkers: workers, Tries: 1, IdleTimeout: time.Second}
+				for range 3 {
+					wait := w.start(numbers(count, options, results{}))
+					for range 4 {
+						time.Sleep(time.Duration(random.IntN(3000)) * time.Millisecond)
+						switch held := w.Held(w.app); {
+						case random.IntN(5) == 0:
+							w.Restart(yarntest.Outage{})
+						case len(held) > 0:
+							_ = w.Preempt(held[random.IntN(len(held))].ID) // It may just have ended.
+						}
+					}
+					require.NoError(t, w.CrashMaster(w.app))
+					err := wait()
+					require.Error(t, err)
+					require.NotContains(t, err.Error(), "a second result")
+				}
+				got := results{}
+				require.NoError(t, w.run(numbers(count, options, got)))
+				requireSquares(t, count, got)
+			})
+		})
+	}
+}
