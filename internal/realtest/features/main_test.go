@@ -14,7 +14,7 @@ import (
 //
 //	nm1  /east  default partition
 //	nm2  /west  partition y (non-exclusive)
-//	nm3  /west  partition x (exclusive), 2 GPUs
+//	nm3  /west  partition x (exclusive), 2 GPUs, attribute disk=ssd
 //
 // Partition z has no nodes. Tests that relabel or fill nodes put them back, and
 // none runs in parallel.
@@ -23,7 +23,7 @@ var shared = hadooptest.Share(hadooptest.Options{
 	Nodes: []hadooptest.Node{
 		{Rack: "/east", Extras: withGPUs("0")},
 		{Rack: "/west", Extras: withGPUs("0")},
-		{Rack: "/west", Extras: withGPUs("2")},
+		{Rack: "/west", Extras: withSSD(withGPUs("2"))},
 	},
 	Settings: hadooptest.Settings{
 		"yarn.resource-types":               "resource2,scratch,yarn.io/gpu",
@@ -98,6 +98,12 @@ func withGPUs(count string) hadooptest.Extras {
 		"yarn.nodemanager.resource-type.scratch":     "4Gi",
 		"yarn.nodemanager.resource-type.yarn.io/gpu": count,
 	}}
+}
+
+func withSSD(extras hadooptest.Extras) hadooptest.Extras {
+	extras.Settings["yarn.nodemanager.node-attributes.provider"] = "config"
+	extras.Settings["yarn.nodemanager.node-attributes.provider.configured-node-attributes"] = "disk,STRING,ssd"
+	return extras
 }
 
 func labelNodes(c *hadooptest.Cluster) error {

@@ -53,7 +53,7 @@ func Submit(t *testing.T, rm *client.Client, sc yarn.SubmissionContext) yarn.App
 	if sc.Name == "" {
 		sc.Name = t.Name()
 	}
-	report, err := rm.Submit(t.Context(), sc)
+	report, err := rm.Submit(patient(t), sc)
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), patience)
@@ -61,6 +61,13 @@ func Submit(t *testing.T, rm *client.Client, sc yarn.SubmissionContext) yarn.App
 		assert.NoError(t, rm.Kill(ctx, report.ID, "the test is over"))
 	})
 	return report.ID
+}
+
+// patient returns a context for one step that waits on the cluster.
+func patient(t *testing.T) context.Context {
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	t.Cleanup(cancel)
+	return ctx
 }
 
 // Until repeats check until its assertions hold.
