@@ -134,11 +134,11 @@ func (o Options) addNodes(config *embedded.Config) error {
 		count := cmp.Or(n.Count, 1)
 		switch {
 		case count < 0 || count > maxNodes-len(config.Nodes):
-			return fmt.Errorf("Nodes[%d] has the count %d; a cluster has from 1 to %d nodes", i, count, maxNodes)
+			return fmt.Errorf("Options.Nodes[%d] has the count %d; a cluster has from 1 to %d nodes", i, count, maxNodes)
 		case negative(node.Resource):
-			return fmt.Errorf("Nodes[%d] has a negative amount in %s", i, node.Resource)
+			return fmt.Errorf("Options.Nodes[%d] has a negative amount in %s", i, node.Resource)
 		case !strings.HasPrefix(node.Rack, "/"):
-			return fmt.Errorf("Nodes[%d] has the rack %q, which does not start with a slash", i, node.Rack)
+			return fmt.Errorf("Options.Nodes[%d] has the rack %q, which does not start with a slash", i, node.Rack)
 		}
 		for name := range node.Resource.All() {
 			config.Types[name] = ""
