@@ -70,21 +70,29 @@ func (o *options) localize(file, name string) {
 // spreadShellArgs rewrites "-shell_args a b" as "-shell_args=a -shell_args=b".
 // In Java's DistributedShell that flag takes every word up to the next flag.
 func spreadShellArgs(flags *flag.FlagSet, args []string) []string {
+	named := func(arg string) *flag.Flag {
+		name, dashed := strings.CutPrefix(arg, "-")
+		if !dashed {
+			return nil
+		}
+		name, _, _ = strings.Cut(strings.TrimPrefix(name, "-"), "=")
+		return flags.Lookup(name)
+	}
 	var spread []string
-	inShellArgs := false
-	for i, arg := range args {
-		name, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		isFlag := strings.HasPrefix(arg, "-") && flags.Lookup(name) != nil
+	for len(args) > 0 && named(args[0]) != nil {
+		arg, f := args[0], named(args[0])
+		args = args[1:]
+		_, isSwitch := f.Value.(interface{ IsBoolFlag() bool })
 		switch {
-		case arg == "--":
-			return append(spread, args[i:]...)
-		case arg == "-shell_args" || arg == "--shell_args":
-			inShellArgs = true
-		case inShellArgs && !isFlag:
-			spread = append(spread, "-shell_args="+arg)
+		case isSwitch || strings.Contains(arg, "=") || len(args) == 0:
+			spread = append(spread, arg)
+		case f.Name == "shell_args":
+			for ; len(args) > 0 && args[0] != "--" && named(args[0]) == nil; args = args[1:] {
+				spread = append(spread, "-shell_args="+args[0])
+			}
 		default:
-			spread, inShellArgs = append(spread, arg), false
+			spread, args = append(spread, arg, args[0]), args[1:]
 		}
 	}
-	return spread
+	return append(spread, args...)
 }

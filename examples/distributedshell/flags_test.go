@@ -80,6 +80,26 @@ func TestFlagsReachTheSubmissionAndTheLaunch(t *testing.T) {
 	require.Equal(t, "ls -l a", o.job.Launch.Script)
 }
 
+func TestShellArgsIsAFlagOnlyWhereAFlagCanStand(t *testing.T) {
+	o := parse(t, "-local -appname -shell_args echo -shell_args a")
+	require.Equal(t, "-shell_args", o.spec.Name)
+	require.Equal(t, []string{"echo", "-shell_args", "a"}, o.job.Launch.Args)
+}
+
+func FuzzParseFlags(f *testing.F) {
+	f.Add("-local --shell_args -l a -shell_command=ls")
+	f.Add("-placement_spec zk(2),NOTIN,NODE,zk -timeout 5 -- echo -shell_args")
+	f.Fuzz(func(t *testing.T, line string) {
+		if strings.Contains(line, "log_properties") {
+			return // that flag reads a file
+		}
+		if o, err := parseFlags(strings.Fields(line), io.Discard); err == nil {
+			require.Positive(t, o.job.Count)
+			require.NotEqual(t, o.job.Launch.Script == "", len(o.job.Launch.Args) == 0)
+		}
+	})
+}
+
 func TestProxyUserIsNotGivenTheKeytab(t *testing.T) {
 	require.Zero(t, parse(t, "-principal ada -keytab k -proxy_user bob true").spec.Keytab)
 }

@@ -23,7 +23,7 @@ import (
 )
 
 // patience bounds every wait, with room for a machine that is busy.
-const patience = 4 * time.Minute
+const patience = 3 * time.Minute
 
 // Run is one run of the program.
 type Run struct {
