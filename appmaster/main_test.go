@@ -126,6 +126,10 @@ func serving[In, Out any](task func(context.Context, call, In) (Out, error)) pro
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
+	// Timers that are due as they are made can crash the race detector in a bubble (go.dev/issue/78156).
+	if d == 0 {
+		return nil
+	}
 	select {
 	case <-time.After(d):
 		return nil

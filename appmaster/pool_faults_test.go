@@ -241,3 +241,25 @@ func TestATaskThatFailsEverywhereLeavesNoHostExcluded(t *testing.T) {
 		}))
 	})
 }
+
+func TestWorkersThatDieIdleDoNotFailAPoolWithoutWork(t *testing.T) {
+	inBubble(t, nil, func(ctx context.Context, w *world, p *yarntest.Process) int {
+		ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+		defer cancel()
+		return squares(5*time.Second)(ctx, w, p)
+	}, func(t *testing.T, w *world) {
+		require.NoError(t, w.run(func(ctx context.Context, m *appmaster.Master) error {
+			pool, err := appmaster.NewPool[int, int](ctx, m, appmaster.PoolOptions{})
+			require.NoError(t, err)
+			require.NoError(t, pool.Feed(func(ctx context.Context, add func(int) (appmaster.TaskID, error)) error {
+				for n := range 6 {
+					_, err := add(n)
+					assert.NoError(t, err)
+				}
+				return sleep(ctx, time.Minute)
+			}))
+			return pool.Run(ctx, func(r appmaster.Result[int, int]) error { return r.Err })
+		}))
+		assert.Len(t, w.processes(), 6)
+	})
+}

@@ -91,12 +91,14 @@ func (p *pool) tick(now time.Time) {
 // falseStart notes a worker that failed outside any task. The pool gives up when there have been
 // more of them in a row than a bad host or two would explain.
 func (p *pool) falseStart(f Failure) {
-	p.falseStarts++
 	f.What = "a worker"
 	noted := f
 	p.m.note(&noted)
 	p.m.hosts.failed(f.Container.Node, nil, time.Now())
-	if p.connected == 0 && p.falseStarts >= maxStrikes+2*min(len(p.unfinished), p.options.MaxWorkers) {
+	if len(p.unfinished) == 0 {
+		return
+	}
+	if p.falseStarts++; p.connected == 0 && p.falseStarts >= maxStrikes+2*min(len(p.unfinished), p.options.MaxWorkers) {
 		f.What, f.Tries = "starting a worker", p.falseStarts
 		p.fail(&f)
 	}

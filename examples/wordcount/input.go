@@ -21,59 +21,67 @@ const inputArchive = "input.zip"
 
 func isURL(name string) bool { return strings.Contains(name, "://") }
 
-// packInput writes the archive, and returns the inputs that are read in place.
-func packInput(ctx context.Context, conf *yarnconf.Config, inputs []string, archive string) (urls []string, err error) {
-	file, err := os.Create(archive)
+// findFiles lists a file, or all the files in and beneath a folder.
+func findFiles(ctx context.Context, conf *yarnconf.Config, arg string) (files []string, err error) {
+	fsys, root := hadoopfs.Local(), ""
+	if isURL(arg) {
+		fsys, root, err = hadoopfs.Open(conf, arg, hadoopfs.Options{})
+	} else {
+		root, err = filepath.Abs(arg)
+	}
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	w := zip.NewWriter(file)
-	for _, arg := range inputs {
-		fsys, name := hadoopfs.Local(), ""
-		if isURL(arg) {
-			urls = append(urls, arg)
-			fsys, name, err = hadoopfs.Open(conf, arg, hadoopfs.Options{})
-		} else {
-			name, err = filepath.Abs(arg)
-		}
-		if err != nil {
-			return nil, err
-		}
-		defer fsys.Close()
-		info, err := fsys.Stat(ctx, name)
-		if err == nil {
-			err = pack(ctx, w, fsys, filepath.ToSlash(name), info, isURL(arg))
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return urls, errors.Join(w.Close(), file.Close())
-}
+	defer fsys.Close()
 
-// pack adds a file, or all the files in and beneath a folder.
-func pack(ctx context.Context, w *zip.Writer, fsys hadoopfs.FS, name string, info hadoopfs.FileInfo, inPlace bool) error {
-	if info.IsDir() {
+	var walk func(name string, info hadoopfs.FileInfo) error
+	walk = func(name string, info hadoopfs.FileInfo) error {
+		if !info.IsDir() {
+			if isURL(arg) {
+				name = fsys.URL(name)
+			}
+			files = append(files, name)
+			return nil
+		}
 		entries, err := fsys.ReadDir(ctx, name)
 		for i := 0; err == nil && i < len(entries); i++ {
-			err = pack(ctx, w, fsys, path.Join(name, entries[i].Name), entries[i], inPlace)
+			err = walk(path.Join(name, entries[i].Name), entries[i])
 		}
 		return err
 	}
-	if inPlace {
-		_, err := w.Create(fsys.URL(name))
+	info, err := fsys.Stat(ctx, root)
+	if err == nil {
+		err = walk(root, info)
+	}
+	return files, err
+}
+
+func writeArchive(archive string, files []string) error {
+	out, err := os.Create(archive)
+	if err != nil {
 		return err
 	}
+	defer out.Close()
+	w := zip.NewWriter(out)
+	for _, name := range files {
+		entry, err := w.Create(name)
+		if err == nil && !isURL(name) {
+			err = copyFile(entry, name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return errors.Join(w.Close(), out.Close())
+}
+
+func copyFile(to io.Writer, name string) error {
 	from, err := os.Open(name)
 	if err != nil {
 		return err
 	}
 	defer from.Close()
-	to, err := w.Create(name)
-	if err == nil {
-		_, err = io.Copy(to, from)
-	}
+	_, err = io.Copy(to, from)
 	return err
 }
 

@@ -3,8 +3,10 @@
 //
 //	wordcount [-local] file-or-folder...
 //
-// A path is on this machine; a URL, such as hdfs:///data, is read in place. This
-// file is the job, a pool with one task for each file. submit.go starts it.
+// A path is on this machine; a URL, such as hdfs:///data, is read in place. One
+// file's counts must fit in a task's result, which is about 500,000 different words.
+//
+// This file is the job, a pool with one task for each file. submit.go starts it.
 package main
 
 import (

@@ -40,14 +40,23 @@ func submit(ctx context.Context, inputs []string) error {
 
 // run runs this program on the cluster, and copies the counts to out.
 func run(ctx context.Context, conf *yarnconf.Config, inputs []string, out io.Writer) error {
+	var files, fileSystems []string
+	for _, arg := range inputs {
+		found, err := findFiles(ctx, conf, arg)
+		if err != nil {
+			return err
+		}
+		if files = append(files, found...); isURL(arg) {
+			fileSystems = append(fileSystems, arg)
+		}
+	}
 	scratch, err := os.MkdirTemp("", "wordcount")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
 	archive := filepath.Join(scratch, inputArchive)
-	fileSystems, err := packInput(ctx, conf, inputs, archive)
-	if err != nil {
+	if err := writeArchive(archive, files); err != nil {
 		return err
 	}
 

@@ -5,9 +5,11 @@ package basic
 import (
 	"io"
 	"net/http"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -50,8 +52,10 @@ func fetchPage(t *testing.T, url string) string {
 func TestGangSampleMembersFindEachOther(t *testing.T) {
 	c := cluster(t)
 	cmd := c.Command(t, c.Build(t, "examples/gang"), "-size", "8")
-	cmd.Stderr = t.Output()
-	out, err := cmd.Output()
-	require.NoError(t, err)
-	assert.Equal(t, "generation 1: the ranks of 8 members add up to 28\n", string(out))
+	var out strings.Builder
+	cmd.Stdout, cmd.Stderr = &out, t.Output()
+	require.NoError(t, cmd.Start())
+	defer time.AfterFunc(3*time.Minute, func() { _ = cmd.Process.Signal(os.Interrupt) }).Stop()
+	require.NoError(t, cmd.Wait())
+	assert.Equal(t, "generation 1: the ranks of 8 members add up to 28\n", out.String())
 }

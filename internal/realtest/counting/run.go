@@ -31,7 +31,7 @@ import (
 
 const (
 	// patience bounds every wait, with room for a machine that is busy.
-	patience = 4 * time.Minute
+	patience = 3 * time.Minute
 	// poolSize is the sample's MaxWorkers.
 	poolSize = 4
 	// Each half of the input has this many files on this machine, and on the cluster's file system.

@@ -91,7 +91,7 @@ func (g *gangRun) requireSuccess(t *testing.T) {
 	select {
 	case err := <-g.done:
 		require.NoError(t, err)
-	case <-time.After(4 * time.Minute):
+	case <-time.After(3 * time.Minute):
 		t.Fatal("the gang has not finished")
 	}
 	assert.Empty(t, g.read("overlaps"))
