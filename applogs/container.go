@@ -87,7 +87,7 @@ func (c *container) gap() (gap Gap, found bool) {
 	case c.rewritten != "":
 		return Gap{c.id, ReasonRewritten, plaintext.Line(c.rewritten) + " was cut short while it was followed, so a part may be lost"}, true
 	case !c.delivered && (c.ran() || c.master):
-		return Gap{c.id, ReasonMissing, "its logs are neither on its node nor aggregated: they have expired, were lost, or were never written"}, true
+		return Gap{c.id, ReasonMissing, "its logs are not on its node, and no aggregated copy was found"}, true
 	}
 	return Gap{}, false
 }

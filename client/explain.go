@@ -41,7 +41,7 @@ const (
 	WaitStarting WaitCause = "starting"
 	// WaitUnknown is none of the other causes. A request made a moment ago has this one.
 	WaitUnknown WaitCause = "unknown"
-	// WaitNone is an application that has all that it asked for, or has ended.
+	// WaitNone is an application that has no request pending, or has ended.
 	WaitNone WaitCause = "none"
 )
 
@@ -77,7 +77,8 @@ type PendingRequest struct {
 //
 // It lists the cluster's nodes and queues, so call it every few seconds at most. Requests are known
 // only to the ResourceManager's web service. Without that, a running application is an error, and an
-// accepted one is explained as far as the size of its ApplicationMaster does not matter.
+// accepted one is explained as far as the size of its ApplicationMaster does not matter. The web
+// service does not show the blacklist of an unmanaged ApplicationMaster.
 func (c *Client) Explain(ctx context.Context, app yarn.ApplicationID) (Explanation, error) {
 	report, err := c.Application(ctx, app)
 	if err != nil {
@@ -108,7 +109,7 @@ func (c *Client) Explain(ctx context.Context, app yarn.ApplicationID) (Explanati
 	case err != nil:
 		return Explanation{}, fmt.Errorf("finding what %s has asked for: %w", app, err)
 	case len(requests) == 0:
-		return explanation(report, WaitNone, "The application is running, and has every container that it asked for."), nil
+		return explanation(report, WaitNone, "The application is running, and has no request pending at the ResourceManager."), nil
 	default:
 		attempts, err := web.Attempts(ctx, app)
 		if err != nil || len(attempts) == 0 {

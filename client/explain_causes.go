@@ -155,8 +155,8 @@ func (q *inquiry) fitsNoNode() string {
 		return ""
 	}
 	nearest := q.nearest(func(n yarn.NodeReport) yarn.Resource { return n.Capacity })
-	return fmt.Sprintf("that size fits none of the %s that it may use; the nearest, %s, has %s in all",
-		count(len(q.candidates), "node"), nearest.ID.Host, describeLike(nearest.Capacity, q.Resource))
+	return fmt.Sprintf("that size fits no node that it may use; %s has %s in all",
+		q.describeNearest(nearest), describeLike(nearest.Capacity, q.Resource))
 }
 
 func (q *inquiry) nodesFull() string {
@@ -165,8 +165,15 @@ func (q *inquiry) nodesFull() string {
 		return ""
 	}
 	nearest := q.nearest(free)
-	return fmt.Sprintf("none of the %s that it may use has room; the nearest, %s, has %s free",
-		count(len(q.candidates), "node"), nearest.ID.Host, describeLike(free(nearest), q.Resource))
+	return fmt.Sprintf("no node that could hold it has room; %s has %s free",
+		q.describeNearest(nearest), describeLike(free(nearest), q.Resource))
+}
+
+func (q *inquiry) describeNearest(n yarn.NodeReport) string {
+	if len(q.candidates) == 1 {
+		return fmt.Sprintf("the only one, %s,", n.ID.Host)
+	}
+	return fmt.Sprintf("the nearest of %d, %s,", len(q.candidates), n.ID.Host)
 }
 
 // nearest returns the candidate whose amount falls least short of the ask.
@@ -184,6 +191,9 @@ func (q *inquiry) unknown() string {
 	text := "for a reason that is not known"
 	if q.Constraint != "" {
 		text += ", perhaps its placement constraint " + q.Constraint
+	}
+	if places := slices.Concat(q.Hosts, q.Racks); len(places) > 0 {
+		text += fmt.Sprintf(", perhaps that it may run only on %s, such as %s", count(len(places), "named place"), places[0])
 	}
 	if words := strings.TrimSpace(q.report.Diagnostics); words != "" {
 		return text + "; the ResourceManager says: " + words

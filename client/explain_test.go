@@ -59,9 +59,9 @@ func TestSentenceForEachCause(t *testing.T) {
 		{func(_ *clusterState, a *ask) { a.blacklist = []string{"east", "/b"} }, WaitLocality,
 			"blacklisted every node of the default partition, 2 in all."},
 		{func(_ *clusterState, a *ask) { a.Resource = sized(6144, 3) }, WaitTooLarge,
-			"fits none of the 2 nodes that it may use; the nearest, east, has 8192 MB, 2 vcores in all."},
+			"fits no node that it may use; the nearest of 2, east, has 8192 MB, 2 vcores in all."},
 		{func(_ *clusterState, a *ask) { a.Partition, a.Resource = "gpu", a.Resource.With(yarn.ResourceGPU, 4) }, WaitTooLarge,
-			"the nearest, fast, has 8192 MB, 8 vcores, 2 yarn.io/gpu in all."},
+			"the only one, fast, has 8192 MB, 8 vcores, 2 yarn.io/gpu in all."},
 		{func(s *clusterState, a *ask) {
 			a.master = true
 			s.report.Diagnostics = "Queue's AM resource limit exceeded. Queue Resource Limit for AM = <memory:2048, vCores:1>; " +
@@ -73,7 +73,7 @@ func TestSentenceForEachCause(t *testing.T) {
 			s.use["root.team.batch"] = rmweb.QueueUse{Users: map[string]rmweb.UserUse{"alice": {Used: sized(3072, 3), Limit: sized(2048, 1)}}}
 		}, WaitUserLimit, "user alice holds 3072 MB of queue root.team.batch, past the 2048 MB"},
 		{func(s *clusterState, _ *ask) { s.nodes[0].Used, s.nodes[1].Used = sized(7680, 1), sized(4096, 1) }, WaitNodesFull,
-			"none of the 2 nodes that it may use has room; the nearest, east, has 512 MB, 1 vcore free."},
+			"no node that could hold it has room; the nearest of 2, east, has 512 MB, 1 vcore free."},
 
 		// What must not be blamed: a size that fits a shared partition, and vcores that nobody counts.
 		{func(s *clusterState, a *ask) { a.Resource, s.shared["gpu"] = sized(6144, 3), true }, WaitUnknown,

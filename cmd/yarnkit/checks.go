@@ -45,7 +45,7 @@ func (d *doctor) checks() []check {
 		{"queue", d.checkQueue, false,
 			"Choose a running leaf queue from 'yarnkit queues', or ask an administrator to add you to its acl_submit_applications."},
 		{"staging", d.checkStaging, false,
-			"Set yarnkit.staging-dir to a folder that you can write and the nodes can read. HDFS needs its NameNodes' and DataNodes' web ports."},
+			"Ask an administrator for a home folder, or choose another. On HDFS, this machine must reach the NameNodes' and DataNodes' web ports."},
 		{"logs", d.checkLogs, false,
 			"This machine must reach the web ports of the ResourceManager and the NodeManagers, and read yarn.nodemanager.remote-app-log-dir."},
 	}

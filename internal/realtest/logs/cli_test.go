@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"os/exec"
-	"path"
 	"strings"
 	"testing"
 	"time"
@@ -35,7 +34,7 @@ func yarnkit(t *testing.T, code int, args ...string) string {
 		require.NoError(t, err)
 	}
 	t.Logf("\n$ yarnkit %s\n%s", strings.Join(args, " "), output)
-	require.Equal(t, code, cmd.ProcessState.ExitCode())
+	assert.Equal(t, code, cmd.ProcessState.ExitCode())
 	return string(output)
 }
 
@@ -45,7 +44,6 @@ var asAlice = []string{"HADOOP_USER_NAME=alice"}
 func makeAliceAHome(t *testing.T, rm *client.Client) hadoopfs.FS {
 	fsys, home, err := hadoopfs.Open(rm.Config(), "/user/alice", hadoopfs.Options{})
 	require.NoError(t, err)
-	require.NoError(t, fsys.MkdirAll(t.Context(), path.Dir(home), 0o755))
 	require.NoError(t, fsys.MkdirAll(t.Context(), home, 0o777))
 	t.Cleanup(func() { assert.NoError(t, errors.Join(fsys.RemoveAll(context.Background(), home), fsys.Close())) })
 	return fsys
@@ -83,7 +81,7 @@ func TestCommandLine(t *testing.T) {
 
 	logcheck.AwaitAggregation(t, c, rm, id)
 	assert.Contains(t, yarnkit(t, 0, "logs", "-f", "--workers", app), " stdout | frame 2 started\n")
-	assert.Regexp(t, `worker +127.0.0.\d +- +16 +stdout`, yarnkit(t, 0, "logs", "--list", "--file", "std*", app))
+	assert.Regexp(t, `worker +127.0.0.\d +\S+ +16 +stdout`, yarnkit(t, 0, "logs", "--list", "--file", "std*", app))
 	yarnkit(t, 5, "status", yarn.ApplicationID{Cluster: id.Cluster, Seq: 9999}.String())
 }
 
@@ -97,5 +95,5 @@ func TestCommandLineOnAFailure(t *testing.T) {
 	// A retention policy, or anybody else, removes the aggregated files.
 	logcheck.AwaitAggregation(t, c, rm, id)
 	require.NoError(t, fsys.RemoveAll(t.Context(), "/tmp/logs/alice"))
-	assert.Contains(t, yarnkit(t, 8, "logs", id.String()), "neither on its node nor aggregated")
+	assert.Contains(t, yarnkit(t, 8, "logs", id.String()), "no aggregated copy was found")
 }

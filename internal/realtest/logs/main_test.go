@@ -3,10 +3,13 @@
 package logs
 
 import (
+	"context"
 	"os"
 	"testing"
 
+	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/hadooptest"
+	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
 // shared aggregates logs into HDFS, and has a queue or partition for each cause of waiting.
@@ -54,7 +57,9 @@ var shared = hadooptest.Share(hadooptest.Options{
 		root + "masters.maximum-am-resource-percent":                     "0.05",
 		root + "masters.accessible-node-labels.indexed.maximum-capacity": "0",
 
-		root + "solo.capacity": "15",
+		root + "solo.capacity":                                        "15",
+		root + "solo.accessible-node-labels.indexed.capacity":         "0",
+		root + "solo.accessible-node-labels.indexed.maximum-capacity": "100",
 	}},
 	Setup: func(c *hadooptest.Cluster) error {
 		for _, args := range [][]string{
@@ -66,9 +71,23 @@ var shared = hadooptest.Share(hadooptest.Options{
 				return err
 			}
 		}
-		return nil
+		return makeHomes(c)
 	},
 })
+
+// makeHomes makes the folder of users' homes, as an administrator would.
+func makeHomes(c *hadooptest.Cluster) error {
+	conf, err := yarnconf.LoadDir(c.ConfDir)
+	if err != nil {
+		return err
+	}
+	fsys, name, err := hadoopfs.Open(conf, "/user", hadoopfs.Options{})
+	if err != nil {
+		return err
+	}
+	defer fsys.Close()
+	return fsys.MkdirAll(context.Background(), name, 0o755)
+}
 
 const (
 	root = "yarn.scheduler.capacity.root."

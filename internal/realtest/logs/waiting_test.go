@@ -46,7 +46,7 @@ func explained(t *testing.T, explain func() (client.Explanation, error), cause c
 		require.NoError(c, err)
 		require.Equal(c, cause, explanation.Cause, "%s\n%s", explanation, explanation.Diagnostics)
 		require.Contains(c, explanation.Sentence, words)
-	}, 30*time.Second, 100*time.Millisecond)
+	}, 20*time.Second, 100*time.Millisecond)
 	t.Logf("after %v: %s", time.Since(start).Round(time.Millisecond), explanation)
 }
 
@@ -60,14 +60,28 @@ func sleeper(queue string, partition yarn.Partition, memory, vcores int64) yarn.
 	}
 }
 
-// startMaster registers an unmanaged ApplicationMaster, which keeps what it is granted.
-func startMaster(t *testing.T, rm *client.Client, queue string) (*amrmclient.Client, yarn.ApplicationID) {
+// startMaster registers an ApplicationMaster, which keeps what it is granted. A managed one has a
+// container of 1 GB, which hands its token to this process.
+func startMaster(t *testing.T, rm *client.Client, queue string, managed bool) (*amrmclient.Client, yarn.ApplicationID) {
 	t.Helper()
-	app := rig.Submit(t, rm, yarn.SubmissionContext{Queue: queue, Unmanaged: true})
-	_, token, err := rm.MasterToken(t.Context(), app)
-	require.NoError(t, err)
+	var app yarn.ApplicationID
 	creds := auth.New(rm.Options().Credentials.User())
-	creds.AddToken(token)
+	if managed {
+		sc, path := sleeper(queue, "", 1024, 1), filepath.Join(t.TempDir(), "tokens")
+		sc.Master = yarn.Launch{Script: `cp "$HADOOP_TOKEN_FILE_LOCATION" "$TO"; exec sleep 900`, Env: map[string]string{"TO": path}}
+		app = rig.Submit(t, rm, sc)
+		rig.MasterContainer(t, rm, rig.First(app))
+		rig.Until(t, func(c *assert.CollectT) {
+			tokens, err := auth.ReadTokenFile(path)
+			require.NoError(c, err)
+			creds.AddTokenFile(tokens)
+		})
+	} else {
+		app = rig.Submit(t, rm, yarn.SubmissionContext{Queue: queue, Unmanaged: true})
+		_, token, err := rm.MasterToken(t.Context(), app)
+		require.NoError(t, err)
+		creds.AddToken(token)
+	}
 	master, err := amrmclient.New(rm.Config(), amrmclient.HandlerFuncs{}, amrmclient.Options{Credentials: creds})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, master.Close()) })
@@ -79,7 +93,7 @@ func startMaster(t *testing.T, rm *client.Client, queue string) (*amrmclient.Cli
 // hold has another application take containers of 1 GB.
 func hold(t *testing.T, rm *client.Client, queue string, partition yarn.Partition, count int) {
 	t.Helper()
-	master, app := startMaster(t, rm, queue)
+	master, app := startMaster(t, rm, queue, false)
 	_, err := master.Request(amrmclient.RequestSpec{Count: count, Resource: rig.Small, Partition: partition})
 	require.NoError(t, err)
 	rig.Until(t, func(c *assert.CollectT) {
@@ -121,7 +135,7 @@ func TestWhyAnApplicationWaits(t *testing.T) {
 		},
 		{
 			name: "size that fits no node", app: sleeper("default", "", 6144, 4),
-			cause: client.WaitTooLarge, words: "fits none of the 2 nodes that it may use; the nearest, 127.0.0.2, has 8192 MB, 3 vcores",
+			cause: client.WaitTooLarge, words: "fits no node that it may use; the nearest of 2, 127.0.0.2, has 8192 MB, 3 vcores",
 		},
 		{
 			name: "size above the queue's limit", app: sleeper("small", "", 4096, 1),
@@ -161,8 +175,8 @@ func sicken(t *testing.T, rm *client.Client) {
 // Each request is explained both from inside its ApplicationMaster and from outside.
 func TestWhyARequestWaits(t *testing.T) {
 	type spec = amrmclient.RequestSpec
-	on := func(host string) spec {
-		return spec{Count: 1, Resource: rig.Small, Hosts: []string{host}, StrictLocality: true}
+	on := func(hosts ...string) spec {
+		return spec{Count: 1, Resource: rig.Small, Hosts: hosts, StrictLocality: true}
 	}
 	for _, test := range []struct {
 		name, queue string
@@ -201,11 +215,11 @@ func TestWhyARequestWaits(t *testing.T) {
 		},
 		{
 			name: "size that fits no node", queue: "default", request: spec{Count: 1, Resource: yarn.Resource{MemoryMB: 6144, VCores: 4}},
-			cause: client.WaitTooLarge, words: "(6144 MB, 4 vcores) waits because that size fits none",
+			cause: client.WaitTooLarge, words: "(6144 MB, 4 vcores) waits because that size fits no node",
 		},
 		{
-			name: "unknown host", queue: "default", request: on("127.0.0.9"),
-			cause: client.WaitLocality, words: "only on 127.0.0.9, which is unknown to the cluster",
+			name: "unknown host", queue: "default", request: on("127.0.0.9", "127.0.0.4"),
+			cause: client.WaitLocality, words: "127.0.0.9, which is unknown to the cluster",
 		},
 		{
 			name: "blacklisted host", queue: "default", request: on("127.0.0.2"), blacklist: []string{"127.0.0.2"},
@@ -214,7 +228,8 @@ func TestWhyARequestWaits(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			rm := idleClient(t)
-			master, app := startMaster(t, rm, test.queue)
+			// The ResourceManager shows only a managed ApplicationMaster's blacklist.
+			master, app := startMaster(t, rm, test.queue, test.blacklist != nil)
 			require.NoError(t, master.Blacklist(test.blacklist...))
 			request, err := master.Request(test.request)
 			require.NoError(t, err)
@@ -223,9 +238,17 @@ func TestWhyARequestWaits(t *testing.T) {
 			require.Positive(t, request.Pending())
 
 			request.Cancel()
-			explained(t, ofApp(t, rm, app), client.WaitNone, "every container")
+			explained(t, ofApp(t, rm, app), client.WaitNone, "no request pending")
 		})
 	}
+}
+
+func TestRequestForOnlyAnUnknownHostIsExplained(t *testing.T) {
+	master, _ := startMaster(t, idleClient(t), "default", false)
+	request, err := master.Request(amrmclient.RequestSpec{Count: 1, Resource: rig.Small, Hosts: []string{"127.0.0.9"}, StrictLocality: true})
+	require.NoError(t, err)
+	explained(t, func() (client.Explanation, error) { return request.Explain(t.Context()) },
+		client.WaitLocality, "only on 127.0.0.9, which is unknown to the cluster")
 }
 
 func TestSampleSaysWhyItWaits(t *testing.T) {
@@ -233,6 +256,6 @@ func TestSampleSaysWhyItWaits(t *testing.T) {
 	run := sample.Start(t, cluster(t), "-container_memory", "6144", "-container_vcores", "4", "--", "true")
 	run.App()
 	start := time.Now()
-	run.Await("the explanation", func() bool { return strings.Contains(run.Stderr(), "waits because that size fits none") })
+	run.Await("the explanation", func() bool { return strings.Contains(run.Stderr(), "waits because that size fits no node") })
 	t.Logf("%v after the submission:\n%s", time.Since(start).Round(time.Millisecond), run.Stderr())
 }
