@@ -82,7 +82,11 @@ func locate(rm *client.Client, custom hadoopfs.FS, url string) (hadoopfs.FS, str
 
 // makePrivate makes a folder that only its owner can enter, and returns that owner.
 func (r *stagingRoot) makePrivate(ctx context.Context, dir string) (owner string, err error) {
-	if err := r.MkdirAll(ctx, dir, 0o700); err != nil {
+	// What lies above the area, such as /user on a new cluster, must stay open to others.
+	if err = r.MkdirAll(ctx, path.Dir(r.dir), 0o755); err == nil {
+		err = r.MkdirAll(ctx, dir, 0o700)
+	}
+	if err != nil {
 		return "", fmt.Errorf("cannot stage in %s: %w; set %s to a folder that you can write to", r.URL(r.dir), err, stagingKey)
 	}
 	// Application ids are predictable, so in a shared area someone else may have made it first.

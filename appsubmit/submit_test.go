@@ -236,6 +236,23 @@ func TestAFolderThatOthersCanEnterIsNotStagedIn(t *testing.T) {
 	assert.NoError(t, os.Remove(planted), "it is still there, and empty")
 }
 
+func TestMissingFoldersAboveTheStagingAreaAreNotMadePrivate(t *testing.T) {
+	r := newRig(t, yarntest.Options{Run: idle})
+	top := t.TempDir()
+	require.NoError(t, os.Mkdir(filepath.Join(top, "ordinary"), 0o755))
+	spec := withFiles()
+	spec.StagingDir = filepath.Join(top, "user", "ada", "staging")
+	r.submit(spec)
+
+	mode := func(name string) fs.FileMode {
+		info, err := os.Stat(filepath.Join(top, name))
+		require.NoError(t, err)
+		return info.Mode().Perm()
+	}
+	assert.Equal(t, mode("ordinary"), mode("user"))
+	assert.Equal(t, fs.FileMode(0o700), mode("user/ada/staging"))
+}
+
 func TestSubmitSweepsOnlyWhatIsKnownToHaveEnded(t *testing.T) {
 	r := newRig(t, yarntest.Options{Run: idle})
 	ended, running := r.submit(withFiles()).ID(), r.submit(withFiles()).ID()

@@ -20,7 +20,7 @@ var goBlock = regexp.MustCompile("(?ms)^ *```go\n(.*?)^ *```$")
 // and blank lines aside. A line "// ..." stands for any number of lines.
 func TestGoBlocksAreCompiledCode(t *testing.T) {
 	sources := goSources(t)
-	for _, page := range []string{"testing.md", "writing-apps.md", "../README.md"} {
+	for _, page := range []string{"testing.md", "pools-and-gangs.md", "writing-apps.md", "../README.md"} {
 		text, err := os.ReadFile(page)
 		require.NoError(t, err)
 		blocks := goBlock.FindAllStringSubmatch(strings.ReplaceAll(string(text), "\r\n", "\n"), -1)
