@@ -42,12 +42,10 @@ func (c *Client) settle(r *Request) bool {
 	if !spec.Strict {
 		rackHosts, unknown = nil, nil
 	}
+	// It is sent all the same, so that the ResourceManager can tell others what is waiting.
 	if len(unknown) > 0 && !r.flagged {
 		r.flagged = true
 		c.log.Warn("a strict request names places that the cluster does not have now", "places", unknown)
-	}
-	if len(unknown) > 0 && len(racks)+len(rackHosts) == 0 {
-		return false
 	}
 	if !slices.Equal(racks, spec.HostRacks) || !slices.Equal(rackHosts, spec.RackHosts) {
 		spec.HostRacks, spec.RackHosts, r.unplaced = racks, rackHosts, c.withdraw(r)

@@ -30,6 +30,7 @@ func TestAnUnknownStrictHostIsFlaggedAndHoldsUpNothing(t *testing.T) {
 		stuck := m.Request(spec{Hosts: []string{"nowhere"}, StrictLocality: true})
 		m.Obtain(spec{Hosts: []string{"nowhere"}})
 		assert.Equal(t, 1, stuck.Pending())
+		assert.Equal(t, []int{1}, totals(m), "the ResourceManager can show it to others")
 		assert.Contains(t, m.Log(), "places=[nowhere]")
 		why, err := stuck.Explain(t.Context())
 		require.NoError(t, err)
