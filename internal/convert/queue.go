@@ -34,11 +34,7 @@ func queueBelow(parent string, m *protocol.QueueInfo) yarn.Queue {
 		limit = m.GetMaxRunningApp()
 		// This scheduler stores "may be preempted" in the field that means the opposite.
 		queue.PreemptionDisabled = !queue.PreemptionDisabled
-		queue.Fair = yarn.FairShare{
-			Min:    amounts(m.GetMinResourceMemory(), int64(m.GetMinResourceVcore())),
-			Max:    amounts(m.GetMaxResourceMemory(), int64(m.GetMaxResourceVcore())),
-			Steady: amounts(m.GetSteadyFairShareMemory(), int64(m.GetSteadyFairShareVcore())),
-		}
+		queue.Fair = fairShare(m)
 	}
 	if limit > 0 && limit < math.MaxInt32 {
 		queue.MaxRunningApps = int(limit)
@@ -71,6 +67,19 @@ func queuePath(parent string, m *protocol.QueueInfo) string {
 	default:
 		return parent + "." + name
 	}
+}
+
+func fairShare(m *protocol.QueueInfo) yarn.FairShare {
+	share := yarn.FairShare{
+		Min:    amounts(m.GetMinResourceMemory(), int64(m.GetMinResourceVcore())),
+		Max:    amounts(m.GetMaxResourceMemory(), int64(m.GetMaxResourceVcore())),
+		Steady: amounts(m.GetSteadyFairShareMemory(), int64(m.GetSteadyFairShareVcore())),
+	}
+	// Hadoop 3.5.0 writes the most vcores over the field for the least.
+	if m.MaxResourceVcore == nil {
+		share.Min.VCores, share.Max.VCores = 0, share.Min.VCores
+	}
+	return share
 }
 
 func queueShares(list []*protocol.QueueConfigurationsMap) map[yarn.Partition]yarn.QueueShare {

@@ -91,6 +91,17 @@ func TestQueuePathsAreFullUnderEveryScheduler(t *testing.T) {
 	}
 }
 
+func TestAFairQueuesMostVCoresAreFoundInEitherField(t *testing.T) {
+	const queue = `scheduler_type: "FairScheduler" min_resource_memory: 1024 max_resource_memory: 8192 `
+	most := yarn.Resource{MemoryMB: 8192, VCores: 8}
+	for vcores, least := range map[string]yarn.Resource{
+		`min_resource_vcore: 8`:                       {MemoryMB: 1024},
+		`min_resource_vcore: 1 max_resource_vcore: 8`: {MemoryMB: 1024, VCores: 1},
+	} {
+		assert.Equal(t, yarn.FairShare{Min: least, Max: most}, convert.Queue(fromText(t, &protocol.QueueInfo{}, queue+vcores)).Fair)
+	}
+}
+
 func TestAQueueWithoutCapacitySurvivesJSON(t *testing.T) {
 	queue := convert.Queue(fromText(t, &protocol.QueueInfo{}, `
 		current_capacity: inf weight: -1 max_parallel_apps: 2147483647
