@@ -46,7 +46,8 @@ type Cluster struct {
 
 	// The nodes' books.
 	launches map[yarn.ContainerID]*launch
-	history  []yarn.ContainerID // launches that are over and done with, oldest first
+	history  []yarn.ContainerID // a ring of the launches that are over and done with
+	oldest   int                // where the ring starts
 }
 
 // Start starts the daemons.

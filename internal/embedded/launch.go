@@ -58,6 +58,7 @@ func (c *Cluster) ended(l *launch, result executor.Result) {
 	c.mu.Lock()
 	defer c.unlock()
 	l.stop()
+	l.stop = nil // the history need not keep its context
 	if l.killed {
 		l.result.Diagnostics += result.Diagnostics
 	} else {
@@ -81,9 +82,15 @@ func (c *Cluster) forget(l *launch) {
 		return
 	}
 	delete(l.node.launches, l.ID)
-	if c.history = append(c.history, l.ID); len(c.history) > historyLimit {
-		delete(c.launches, c.history[0])
-		c.history = c.history[1:]
+	if len(c.history) < historyLimit {
+		c.history = append(c.history, l.ID)
+		return
+	}
+	delete(c.launches, c.history[c.oldest])
+	c.history[c.oldest] = l.ID
+	if c.oldest = (c.oldest + 1) % historyLimit; c.oldest == 0 {
+		// A map whose keys keep changing grows although its length does not.
+		c.launches = maps.Collect(maps.All(c.launches))
 	}
 }
 
