@@ -114,10 +114,10 @@ func TestLogPropertiesSetTheLevel(t *testing.T) {
 
 func TestPlacementGroupsTakeTheNumbersInOrder(t *testing.T) {
 	requests := func(line string) []amrmclient.RequestSpec {
-		shipped, err := parse(t, line).job.file()
+		shipped, err := parse(t, line).job.environment()
 		require.NoError(t, err)
 		var j job
-		require.NoError(t, json.Unmarshal(shipped.Content, &j))
+		require.NoError(t, json.Unmarshal([]byte(shipped[jobVariable]), &j))
 		specs := make([]amrmclient.RequestSpec, j.Count)
 		for i := range specs {
 			j.Placement.refine(&specs[i], i+1)

@@ -5,13 +5,12 @@ import (
 	"log/slog"
 	"os"
 
-	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
 const (
-	// jobFile is the name under which the ApplicationMaster finds its job.
-	jobFile = "distributedshell.json"
+	// jobVariable is where the ApplicationMaster finds its job.
+	jobVariable = "DISTRIBUTEDSHELL_JOB"
 	// indexVariable tells each container which one it is, counting from 1.
 	indexVariable = "YARN_SHELL_ID"
 )
@@ -30,18 +29,14 @@ type job struct {
 	Resumable bool
 }
 
-// file returns the job as a file to stage.
-func (j job) file() (appsubmit.File, error) {
-	content, err := json.Marshal(j)
-	return appsubmit.File{Name: jobFile, Content: content}, err
+// environment returns the job as the ApplicationMaster's environment. A staged
+// file would hold more, but the node would take time to fetch it.
+func (j job) environment() (map[string]string, error) {
+	text, err := json.Marshal(j)
+	return map[string]string{jobVariable: string(text)}, err
 }
 
-// loadJob reads the staged job from the container's working directory.
 func loadJob() (j job, err error) {
-	content, err := os.ReadFile(jobFile)
-	if err != nil {
-		return j, err
-	}
-	err = json.Unmarshal(content, &j)
+	err = json.Unmarshal([]byte(os.Getenv(jobVariable)), &j)
 	return j, err
 }

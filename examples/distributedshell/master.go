@@ -45,7 +45,7 @@ func runMaster(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Each file costs a container time, so it gets neither this program nor the job.
+	// Each file costs a container time, so it gets only the command's own.
 	job.Launch.Files = slices.DeleteFunc(container.Files, func(f yarn.LocalFile) bool { return !slices.Contains(job.Files, f.Name) })
 
 	m := &master{job: job, log: newLogger(os.Stderr, job.LogLevel), tasks: newTasks(job.Count), inContainer: map[yarn.ContainerID]*task{}}

@@ -43,13 +43,11 @@ func submit(ctx context.Context, o *options, console *console) error {
 	if err := o.sizes.resolve(ctx, rm, o); err != nil {
 		return err
 	}
-	job, err := o.job.file()
-	if err != nil {
+	if o.spec.Master.Env, err = o.job.environment(); err != nil {
 		return err
 	}
 	progress := newProgress(console, o.job.Count)
 	defer console.setProgress("")
-	o.spec.Files = append(o.spec.Files, job)
 	o.spec.OnUpload = progress.onUpload
 
 	// Submit stages this very program and the files, and has YARN start it as the ApplicationMaster.

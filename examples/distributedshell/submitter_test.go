@@ -46,7 +46,7 @@ func TestArgumentsAndEnvironmentArriveLiterally(t *testing.T) {
 }
 
 func TestScriptGetsItsArgumentsAndOnlyItsFiles(t *testing.T) {
-	script := write(t, "script", `echo "$# $*"; cat a.txt 'b c.txt'; ls *.json`+" 2>/dev/null || echo alone")
+	script := write(t, "script", `echo "$# $*"; cat a.txt 'b c.txt'; ls *.json *.test`+" 2>/dev/null || echo alone")
 	stdout, _ := start(t, "", "-jar", "ignored.jar", "-shell_script", script, "-shell_args", "one", "-x", "$YARN_SHELL_ID", "-local",
 		"-localize_files", write(t, "a.txt", "a\n")+","+write(t, "b c.txt", "b\n")).wait(0)
 	require.Equal(t, []string{"3 one -x 1", "a", "b", "alone"}, lines(stdout))
@@ -161,6 +161,7 @@ func TestBadInputGetsOneMessageAndLeavesNothing(t *testing.T) {
 		"missing file":          {args: []string{"-localize_files", empty + "/absent"}, want: empty + `/absent: no such file`},
 		"missing keytab":        {args: []string{"-principal", "ada@EXAMPLE.COM", "-keytab", empty + "/absent"}, want: empty + `/absent`},
 		"missing program":       {args: []string{"--", "no-such-program"}, want: `no-such-program: .*not found`},
+		"overlong command":      {args: []string{"echo", strings.Repeat("x", 125<<10)}, want: `DISTRIBUTEDSHELL_JOB`},
 		"bad variable name":     {args: []string{"-shell_env", "A B=c"}, want: `A B`},
 	} {
 		t.Run(name, func(t *testing.T) {
