@@ -67,6 +67,7 @@ func (b *bench) yarnkit(pkg string, args ...string) command {
 }
 
 func (b *bench) java(p hadooptest.Program) command {
+	p.Stock = *stockJVM
 	return func() (*exec.Cmd, error) { return p.Command(b.ctx) }
 }
 

@@ -43,6 +43,8 @@ var cases = []benchCase{
 
 const asynchronous, heartbeat = "asynchronous", "heartbeat"
 
+var stockJVM = flag.Bool("stock-jvm", false, "run Java's clients with the JVM's default flags, not those for a quick start")
+
 func main() {
 	var usual, all []string
 	for _, c := range cases {
@@ -89,7 +91,8 @@ func run(ctx context.Context, chosen []benchCase, mode string, runs int) (err er
 	}
 	defer func() { err = errors.Join(err, b.cluster.Close()) }()
 
-	fmt.Printf("\nHadoop %s with %s scheduling. Median (lowest–highest) of %d runs.\n\n", hadooptest.ShellVersion, mode, runs)
+	fmt.Printf("\nHadoop %s with %s scheduling, -stock-jvm=%t. Median (lowest–highest) of %d runs.\n\n",
+		hadooptest.ShellVersion, mode, *stockJVM, runs)
 	printHeader(os.Stdout)
 	for _, c := range chosen {
 		rows, err := c.measure(b)

@@ -47,6 +47,8 @@ type Program struct {
 	Flags []string
 	// Env is added to an environment that holds little but PATH.
 	Env []string
+	// Stock leaves out the flags for a quick start, as Hadoop's own scripts do.
+	Stock bool
 
 	sources []string // further files whose classes go before Hadoop's
 	cluster *Cluster
@@ -82,7 +84,11 @@ func (p Program) Command(ctx context.Context) (*exec.Cmd, error) {
 			return nil, err
 		}
 	}
-	args := slices.Concat(openFlags, quickFlags, classData, p.Flags, []string{class}, p.Args)
+	tuning := quickFlags
+	if p.Stock {
+		tuning = nil
+	}
+	args := slices.Concat(openFlags, tuning, classData, p.Flags, []string{class}, p.Args)
 	cmd := exec.CommandContext(ctx, "java", args...)
 	cmd.Env = slices.Concat([]string{
 		"PATH=" + os.Getenv("PATH"),
