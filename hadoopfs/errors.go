@@ -35,7 +35,16 @@ func (e *refusalError) Error() string {
 	if e.reply.Class == "" || line == "" {
 		return e.reply.Error()
 	}
+	if e.wrapsInvalidToken() {
+		return "the HDFS token has expired or was cancelled: " + plaintext.Line(line)
+	}
 	return plaintext.Line(line)
+}
+
+// wrapsInvalidToken recognises a NameNode's refusal of a token, which comes inside
+// a SecurityException.
+func (e *refusalError) wrapsInvalidToken() bool {
+	return strings.Contains(e.reply.Message, "$InvalidToken:")
 }
 
 func (e *refusalError) Is(target error) bool {
@@ -44,6 +53,8 @@ func (e *refusalError) Is(target error) bool {
 		return hasClass(e.reply, "FileNotFoundException")
 	case fs.ErrExist:
 		return hasClass(e.reply, "FileAlreadyExistsException")
+	case yarn.ErrInvalidToken:
+		return e.wrapsInvalidToken()
 	case fs.ErrPermission:
 		return e.reply.Status == http.StatusUnauthorized ||
 			hasClass(e.reply, "AccessControlException", "AuthorizationException", "SecurityException", "InvalidToken")

@@ -181,3 +181,15 @@ func TestTokenOfThisFileSystemIsSentAndNeverShown(t *testing.T) {
 		}
 	})
 }
+
+func TestCancelledTokenIsNamed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, err := openOn(t, highlyAvailable, Options{}, map[string]http.HandlerFunc{
+			"alpha": func(w http.ResponseWriter, _ *http.Request) {
+				throw(w, "SecurityException", "Failed to obtain user group information: SecretManager$InvalidToken: can't be found in cache")
+			},
+		}).Stat(t.Context(), "/a")
+		require.ErrorIs(t, err, yarn.ErrInvalidToken)
+		require.ErrorContains(t, err, "the HDFS token has expired or was cancelled")
+	})
+}
