@@ -30,8 +30,10 @@ func TestMemoryDoesNotGrowWithContainers(t *testing.T) {
 		runUpTo := func(total int) uint64 {
 			for l.completed < total {
 				l.run(wave)
+				// The client remembers a container that was taken back until a minute
+				// has passed without a restart. Idle connections close meanwhile.
+				time.Sleep(2 * time.Minute)
 			}
-			time.Sleep(time.Minute) // lets releases settle and idle connections close
 			runtime.GC()
 			runtime.GC() // empties the pools
 			var stats runtime.MemStats
