@@ -54,7 +54,7 @@ func TestOnlyAMasterWithAKeytabOutlivesItsFirstHDFSToken(t *testing.T) {
 		return string(status)
 	}
 	assert.Contains(t, launch(with, withDir), "succeeded=true")
-	assert.Regexp(t, `(?s)succeeded=false.*HDFS_DELEGATION_TOKEN.*(expired|can't be found in cache)`, launch(without, withoutDir))
+	assert.Regexp(t, `(?s)succeeded=false.*InvalidToken.*(expired|can't be found in cache)`, launch(without, withoutDir))
 }
 
 // newFile writes a file to HDFS that no node has seen.

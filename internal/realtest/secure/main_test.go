@@ -31,6 +31,11 @@ var shared = hadooptest.Share(hadooptest.Options{
 	HDFS:     true,
 	Nodes:    []hadooptest.Node{{Host: "localhost"}},
 	Settings: hadooptest.Settings{"yarn.log-aggregation-enable": "true"},
+	// With log aggregation, an ended application's tokens are kept for as long as a silent node is.
+	ResourceManager: hadooptest.Extras{Settings: hadooptest.Settings{
+		"yarn.nm.liveness-monitor.expiry-interval-ms":                       "30000",
+		"yarn.resourcemanager.delayed.delegation-token.removal-interval-ms": "500",
+	}},
 	Prepare: func(c *hadooptest.Cluster) (err error) {
 		if kdc, err = hadooptest.Secure(c); err != nil {
 			return err

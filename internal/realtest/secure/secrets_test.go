@@ -110,7 +110,7 @@ func TestARunningApplicationKeepsItsSecrets(t *testing.T) {
 		require.NoError(t, err)
 		require.NotEmpty(t, logs)
 		// The launch script holds the command line and the environment.
-		for _, name := range append(logs, filepath.Join(workDir(id), "launch_container.sh"), filepath.Join(workDir(id), manifest.Name)) {
+		for _, name := range append(logs, filepath.Join(workDir(id), "launch_container.sh"), filepath.Join(workDir(workers[0].ID), manifest.Name)) {
 			text, err := os.ReadFile(name)
 			require.NoError(t, err)
 			texts[name] = string(text)
