@@ -48,7 +48,6 @@ func (s *clusterState) explain(a ask) Explanation {
 		{WaitQueueFull, q.queueFull},
 		{WaitUserLimit, q.userLimit},
 		{WaitNodesFull, q.nodesFull},
-		{WaitNoCapacity, q.noGuarantee},
 	} {
 		if reason := check.reason(); reason != "" {
 			return explanation(s.report, check.cause, fmt.Sprintf("%s because %s.", subject, reason))

@@ -8,24 +8,14 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// share returns the queue's part of the ask's partition. Only the Capacity Scheduler has shares.
-func (q *inquiry) share() (_ yarn.QueueShare, known bool) {
-	return q.queue().Shares[q.Partition], len(q.queue().Shares) > 0
-}
-
+// noCapacity goes by the queue's maximum, since a queue without a guarantee can still borrow.
+// Only the Capacity Scheduler has shares.
 func (q *inquiry) noCapacity() string {
-	if share, known := q.share(); !known || share.AbsoluteMaxCapacity > 0 || !share.Max.IsZero() {
+	shares := q.queue().Shares
+	if share := shares[q.Partition]; len(shares) == 0 || share.AbsoluteMaxCapacity > 0 || !share.Max.IsZero() {
 		return ""
 	}
 	return fmt.Sprintf("queue %s may use 0%% of %s", q.queue().Path, describePartition(q.Partition))
-}
-
-// noGuarantee comes last, since a queue without a guarantee can often borrow.
-func (q *inquiry) noGuarantee() string {
-	if share, known := q.share(); !known || share.AbsoluteCapacity > 0 || !share.Guaranteed.IsZero() {
-		return ""
-	}
-	return fmt.Sprintf("queue %s has a capacity of 0%% in %s", q.queue().Path, describePartition(q.Partition))
 }
 
 // limit returns the most that a queue may hold in the ask's partition, or zero if that is not known.

@@ -57,9 +57,7 @@ var shared = hadooptest.Share(hadooptest.Options{
 		root + "masters.maximum-am-resource-percent":                     "0.05",
 		root + "masters.accessible-node-labels.indexed.maximum-capacity": "0",
 
-		root + "solo.capacity":                                        "15",
-		root + "solo.accessible-node-labels.indexed.capacity":         "0",
-		root + "solo.accessible-node-labels.indexed.maximum-capacity": "100",
+		root + "solo.capacity": "15",
 	}},
 	Setup: func(c *hadooptest.Cluster) error {
 		for _, args := range [][]string{

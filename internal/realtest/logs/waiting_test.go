@@ -210,10 +210,6 @@ func TestWhyARequestWaits(t *testing.T) {
 			cause: client.WaitNoCapacity, words: "may use 0% of partition indexed",
 		},
 		{
-			name: "partition without a guarantee", queue: "solo", request: spec{Count: 4, Resource: rig.Small, Partition: "indexed"},
-			cause: client.WaitNoCapacity, words: "has a capacity of 0% in partition indexed",
-		},
-		{
 			name: "size that fits no node", queue: "default", request: spec{Count: 1, Resource: yarn.Resource{MemoryMB: 6144, VCores: 4}},
 			cause: client.WaitTooLarge, words: "(6144 MB, 4 vcores) waits because that size fits no node",
 		},
