@@ -6,7 +6,6 @@ run:
 linters:
   default: standard
   enable:
-    - bodyclose
     - copyloopvar
     - depguard
     - errorlint

@@ -40,7 +40,7 @@ func (c *Client) heartbeat() error {
 			return c.finish(*result)
 		}
 		last = time.Now()
-		notBefore = last.Add(pace.Min)
+		notBefore = last.Add(pace.Shortest)
 
 		// A ResourceManager answers a repeated id with its last reply and never reads the body, so
 		// a retry resends this very call, and newer work waits for the next.

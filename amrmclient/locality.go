@@ -84,7 +84,7 @@ func (c *Client) lookUpRacks() {
 		})
 		c.mu.Unlock()
 		// Each pass reads every unsettled request, so a burst of them shares one.
-		if pace.Sleep(c.life, pace.Min) != nil {
+		if pace.Sleep(c.life, pace.Shortest) != nil {
 			return
 		}
 	}

@@ -46,7 +46,7 @@ func openOn(t *testing.T, s settings, opts Options, hosts map[string]http.Handle
 			reply := httptest.NewRecorder()
 			reply.Header().Set("Connection", "close")
 			if hosts[host](reply, req); reply.Code != hangUp {
-				_ = reply.Result().Write(far) //nolint:bodyclose // Write closes it.
+				_ = reply.Result().Write(far)
 			}
 		}()
 		return near, nil

@@ -78,7 +78,7 @@ func (e *endingReader) Read(p []byte) (int, error) {
 	if err == nil {
 		return n, nil
 	}
-	if err != io.EOF { //nolint:errorlint // An error that wraps EOF is a failure, not an end.
+	if err != io.EOF { // An error that wraps EOF is a failure, not an end.
 		e.failure.Store(&err)
 	}
 	return n, io.EOF

@@ -44,7 +44,7 @@ func newFinder(o *Options) (*finder, error) {
 func (f *finder) find(ctx context.Context) (*session, error) {
 	patience, cancel := context.WithTimeout(ctx, f.Patience)
 	defer cancel()
-	start, reason := time.Now(), error(context.DeadlineExceeded)
+	start, reason := time.Now(), context.DeadlineExceeded
 	for {
 		s, err := f.attach(ctx, patience)
 		switch {

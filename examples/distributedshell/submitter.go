@@ -18,7 +18,7 @@ import (
 )
 
 // submit runs the application and returns an error unless it succeeded.
-func submit(ctx context.Context, o *options, console *console) error {
+func submit(ctx context.Context, o *options, console *console) (err error) {
 	if o.timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, o.timeout, fmt.Errorf("the -timeout of %v has passed", o.timeout))
@@ -29,7 +29,7 @@ func submit(ctx context.Context, o *options, console *console) error {
 	if err != nil {
 		return err
 	}
-	defer closeCluster()
+	defer func() { err = errors.Join(err, closeCluster()) }()
 	credentials, err := o.login.credentials(conf)
 	if err != nil {
 		return err

@@ -23,7 +23,8 @@ func isURL(name string) bool { return strings.Contains(name, "://") }
 
 // findFiles lists a file, or all the files in and beneath a folder.
 func findFiles(ctx context.Context, conf *yarnconf.Config, arg string) (files []string, err error) {
-	fsys, root := hadoopfs.Local(), ""
+	fsys := hadoopfs.Local()
+	var root string
 	if isURL(arg) {
 		fsys, root, err = hadoopfs.Open(conf, arg, hadoopfs.Options{})
 	} else {

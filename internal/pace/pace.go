@@ -7,10 +7,10 @@ import (
 )
 
 const (
-	// Min is the shortest time between two calls.
-	Min = 20 * time.Millisecond
-	// Max is the longest.
-	Max = time.Second
+	// Shortest is the least time between two calls.
+	Shortest = 20 * time.Millisecond
+	// Longest is the most.
+	Longest = time.Second
 
 	// News that comes after a quiet spell is heard late by at most this fraction of the spell.
 	lateness = 20
@@ -21,7 +21,7 @@ func Interval(quiet time.Duration) time.Duration {
 	// The square takes over after a few seconds, so that a waiting application soon costs little.
 	seconds := min(max(quiet, 0), time.Minute).Seconds()
 	waiting := time.Duration(seconds * seconds / 64 * float64(time.Second))
-	return min(Max, max(Min, quiet/lateness, waiting))
+	return min(Longest, max(Shortest, quiet/lateness, waiting))
 }
 
 // Poll calls check until it is done or fails, or ctx ends. A check that saw a change makes the

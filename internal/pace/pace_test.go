@@ -11,12 +11,12 @@ import (
 	"github.com/yarnkit/yarnkit/internal/pace"
 )
 
-func TestTheIntervalGrowsFromMinToMax(t *testing.T) {
-	assert.Equal(t, pace.Min, pace.Interval(-time.Hour))
-	assert.Equal(t, pace.Min, pace.Interval(0))
+func TestTheIntervalGrowsFromShortestToLongest(t *testing.T) {
+	assert.Equal(t, pace.Shortest, pace.Interval(-time.Hour))
+	assert.Equal(t, pace.Shortest, pace.Interval(0))
 	assert.Equal(t, 50*time.Millisecond, pace.Interval(time.Second))
-	assert.Equal(t, pace.Max, pace.Interval(8*time.Second))
-	assert.Equal(t, pace.Max, pace.Interval(1<<63-1))
+	assert.Equal(t, pace.Longest, pace.Interval(8*time.Second))
+	assert.Equal(t, pace.Longest, pace.Interval(1<<63-1))
 }
 
 func TestPollQuickensAfterAChangeAndEndsWithItsContext(t *testing.T) {
@@ -27,13 +27,13 @@ func TestPollQuickensAfterAChangeAndEndsWithItsContext(t *testing.T) {
 		last := time.Now()
 		err := pace.Poll(ctx, func() (done, changed bool, err error) {
 			pauses, last = append(pauses, time.Since(last)), time.Now()
-			return false, pauses[len(pauses)-1] == pace.Max, nil
+			return false, pauses[len(pauses)-1] == pace.Longest, nil
 		})
 		assert.ErrorIs(t, err, context.DeadlineExceeded)
-		assert.Contains(t, pauses, pace.Max)
+		assert.Contains(t, pauses, pace.Longest)
 		for i, pause := range pauses[:len(pauses)-1] {
-			if pause == pace.Max {
-				assert.Equal(t, pace.Min, pauses[i+1])
+			if pause == pace.Longest {
+				assert.Equal(t, pace.Shortest, pauses[i+1])
 			}
 		}
 	})

@@ -10,7 +10,7 @@ import (
 
 func TestOnlyANearNameIsSuggested(t *testing.T) {
 	known := []string{"yarn.io/fpga", "yarn.io/gpu", "scratch", "x"}
-	for name, want := range map[string]string{"GPU": "yarn.io/gpu", "nvidia.com/gpu": "yarn.io/gpu", "gpus": "yarn.io/gpu", "scartch": "scratch"} {
+	for name, want := range map[string]string{"GPU": "yarn.io/gpu", "nvidia.com/gpu": "yarn.io/gpu", "gpus": "yarn.io/gpu", "scrathc": "scratch"} {
 		assert.Equal(t, ` (did you mean "`+want+`"?)`, suggest.DidYouMean(name, known))
 	}
 	for _, name := range []string{"y", "disk", ""} {

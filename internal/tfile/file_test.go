@@ -91,7 +91,7 @@ func TestOtherFormatsAreNamed(t *testing.T) {
 
 func TestDamageIsNeverTakenForTheEnd(t *testing.T) {
 	data := tfiletest.Build("none", sample...)
-	for size := range len(data) {
+	for size := range data {
 		_, err := readAll(data[:size])
 		require.ErrorIs(t, err, ErrCorrupt, "cut to %d bytes", size)
 	}

@@ -133,6 +133,6 @@ func heartbeats(ctx context.Context, address string) {
 	ctx, cancel := context.WithTimeout(ctx, 22*time.Second)
 	defer cancel()
 	if err := rm.Run(ctx); ctx.Err() == nil {
-		log.Fatal(err)
+		must(0, err)
 	}
 }

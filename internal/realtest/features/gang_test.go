@@ -62,7 +62,7 @@ func startGang(t *testing.T, rm *client.Client, queue string, size int, patience
 		})
 	}()
 	t.Cleanup(func() {
-		for range g.done { //nolint:revive // Its closing is all that is awaited.
+		for range g.done { // Its closing is all that is awaited.
 		}
 		t.Log(g.read("log"))
 		assert.NoError(t, log.Close())
