@@ -32,7 +32,6 @@ func TestWordcountSurvivesItsWorkerAndItsApplicationMaster(t *testing.T) {
 
 	run.KillMaster()
 	assert.Contains(t, fetchPage(t, run.Report().TrackingURL), "in an earlier attempt")
-	run.Await("progress is reported", func() bool { return run.Report().Progress > 0.4 })
 	run.Finish()
 }
 

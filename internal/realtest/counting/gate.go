@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 )
@@ -15,10 +17,12 @@ import (
 const (
 	// earlyWord is all of the file that comes first, and gateWord all of each that waits.
 	earlyWord, gateWord = "earlybird", "gatekeeper"
+	// gateFiles is more than the workers take in a batch each, so that none gets past them.
+	gateFiles = 1100
 )
 
-// A gate speaks enough WebHDFS to serve two files: /early at once, and /gate when the test says so.
-// Workers that reach /gate wait there, which is how a test stops a job halfway.
+// A gate speaks enough WebHDFS to serve the file /early at once, and those in /gate when the test
+// says so. Workers wait there, which is how a test stops a job halfway.
 type gate struct {
 	url                 string
 	open                chan struct{}
@@ -41,6 +45,11 @@ func (g *gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch op := r.URL.Query().Get("op"); {
 	case op == "GETDELEGATIONTOKEN":
 		fmt.Fprint(w, `{"Token":null}`)
+	case op == "LISTSTATUS":
+		entries := slices.Repeat([]string{`{"type":"FILE","pathSuffix":"file"}`}, gateFiles)
+		fmt.Fprintf(w, `{"FileStatuses":{"FileStatus":[%s]}}`, strings.Join(entries, ","))
+	case op == "GETFILESTATUS" && path.Base(r.URL.Path) == "gate":
+		fmt.Fprint(w, `{"FileStatus":{"type":"DIRECTORY"}}`)
 	case op == "GETFILESTATUS":
 		fmt.Fprint(w, `{"FileStatus":{"type":"FILE"}}`)
 	case path.Base(r.URL.Path) == "early":

@@ -60,7 +60,7 @@ type Run struct {
 func Start(t *testing.T, c *hadooptest.Cluster, rm *client.Client, env ...string) *Run {
 	r := &Run{
 		t: t, rm: rm, gate: newGate(t), random: rand.New(rand.NewPCG(1, 2)), exited: make(chan struct{}),
-		counts: map[string]int{earlyWord: 1, gateWord: poolSize},
+		counts: map[string]int{earlyWord: 1, gateWord: gateFiles},
 	}
 	staging, err := appsubmit.CheckStaging(t.Context(), rm)
 	require.NoError(t, err)
@@ -68,7 +68,7 @@ func Start(t *testing.T, c *hadooptest.Cluster, rm *client.Client, env ...string
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, r.fsys.Close()) })
 
-	args := slices.Concat([]string{r.gate.url + "/early"}, r.half(), slices.Repeat([]string{r.gate.url + "/gate"}, poolSize), r.half())
+	args := slices.Concat([]string{r.gate.url + "/early"}, r.half(), []string{r.gate.url + "/gate"}, r.half())
 	cmd := c.Command(t, c.Build(t, "examples/wordcount"), args...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, env...), &r.stdout, &r.stderr
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, time.Minute
@@ -85,6 +85,8 @@ func Start(t *testing.T, c *hadooptest.Cluster, rm *client.Client, env ...string
 	running = slices.DeleteFunc(running, func(report yarn.ApplicationReport) bool { return report.Name != "wordcount" })
 	require.Len(t, running, 1)
 	r.app = running[0].ID
+	r.Await("progress is reported", func() bool { return r.Report().Progress > 0.1 })
+	require.Less(t, r.Report().Progress, float32(0.5))
 	return r
 }
 

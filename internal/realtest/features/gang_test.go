@@ -15,9 +15,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/yarnkit/yarnkit/amrmclient"
 	"github.com/yarnkit/yarnkit/appmaster"
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/internal/hadooptest"
 	"github.com/yarnkit/yarnkit/internal/realtest/rig"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -34,7 +36,7 @@ echo "$RANK of $WORLD_SIZE at $MASTER_ADDR:$MASTER_PORT" >> "started.$YARNKIT_GE
 until [ -e finish ] || [ ! -d "$GANG_DIR" ]; do sleep 0.5; done`
 
 // A gangRun is a gang of shell scripts in partition x, which has room for 8 and which the queues
-// default and lab share equally. The test is its ApplicationMaster.
+// default and lab share. The test is its ApplicationMaster.
 type gangRun struct {
 	id   yarn.ApplicationID
 	dir  string
@@ -107,9 +109,20 @@ func occupy(t *testing.T, rm *client.Client, queue string, memoryMB int64) yarn.
 	return id
 }
 
+func shareX(t *testing.T, c *hadooptest.Cluster, percentForDefault, percentForLab string) {
+	c.RefreshQueues(t, hadooptest.Settings{
+		root + "default.accessible-node-labels.x.capacity": percentForDefault,
+		root + "lab.accessible-node-labels.x.capacity":     percentForLab,
+	})
+}
+
 func TestAGangIsAllOrNone(t *testing.T) {
 	c := cluster(t)
 	rm := rig.Client(t, c)
+	// Nothing is preempted from a queue whose dominant share of the whole cluster is within its
+	// guarantee's, and half of x includes half of all GPUs.
+	shareX(t, c, "20", "80")
+	defer shareX(t, c, "50", "50")
 	rival := occupy(t, rm, "lab", 1024)
 	g := startGang(t, rm, "default", 8, 6*time.Second)
 
@@ -125,9 +138,10 @@ func TestAGangIsAllOrNone(t *testing.T) {
 	g.awaitText(t, "started.1", "\n", 8)
 
 	// The scheduler preempts a member for the other queue, which spends none of the gang's one try.
-	rival = occupy(t, rm, "lab", 1024)
+	owner := rig.MasterIn(t, c, "lab")
+	taken := owner.Take(amrmclient.RequestSpec{Resource: rig.Small})
 	g.awaitText(t, "log", "was preempted", 1)
-	require.NoError(t, rm.Kill(t.Context(), rival, "making room"))
+	owner.Release(taken...)
 	g.awaitText(t, "started.2", "\n", 8)
 	g.allowFinish(t)
 	g.requireSuccess(t)
