@@ -175,8 +175,8 @@ func sicken(t *testing.T, rm *client.Client) {
 // Each request is explained both from inside its ApplicationMaster and from outside.
 func TestWhyARequestWaits(t *testing.T) {
 	type spec = amrmclient.RequestSpec
-	on := func(hosts ...string) spec {
-		return spec{Count: 1, Resource: rig.Small, Hosts: hosts, StrictLocality: true}
+	on := func(host string) spec {
+		return spec{Count: 1, Resource: rig.Small, Hosts: []string{host}, StrictLocality: true}
 	}
 	for _, test := range []struct {
 		name, queue string
@@ -214,8 +214,8 @@ func TestWhyARequestWaits(t *testing.T) {
 			cause: client.WaitTooLarge, words: "(6144 MB, 4 vcores) waits because that size fits no node",
 		},
 		{
-			name: "unknown host", queue: "default", request: on("127.0.0.9", "127.0.0.4"),
-			cause: client.WaitLocality, words: "127.0.0.9, which is unknown to the cluster",
+			name: "unknown host", queue: "default", request: on("127.0.0.9"),
+			cause: client.WaitLocality, words: "only on 127.0.0.9, which is unknown to the cluster",
 		},
 		{
 			name: "blacklisted host", queue: "default", request: on("127.0.0.2"), blacklist: []string{"127.0.0.2"},
@@ -237,14 +237,6 @@ func TestWhyARequestWaits(t *testing.T) {
 			explained(t, ofApp(t, rm, app), client.WaitNone, "no request pending")
 		})
 	}
-}
-
-func TestRequestForOnlyAnUnknownHostIsExplained(t *testing.T) {
-	master, _ := startMaster(t, idleClient(t), "default", false)
-	request, err := master.Request(amrmclient.RequestSpec{Count: 1, Resource: rig.Small, Hosts: []string{"127.0.0.9"}, StrictLocality: true})
-	require.NoError(t, err)
-	explained(t, func() (client.Explanation, error) { return request.Explain(t.Context()) },
-		client.WaitLocality, "only on 127.0.0.9, which is unknown to the cluster")
 }
 
 func TestSampleSaysWhyItWaits(t *testing.T) {
