@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // Outcomes of a look-up other than a value.
@@ -158,6 +159,9 @@ var siteCases = []siteCase{
 	{name: "prolog", files: only("<?xml version='1.1' standalone='yes'?>\n<?xml-stylesheet href=\"c.xsl\"?>\n<!DOCTYPE configuration>\n" +
 		site(prop("a", "é😀")) + "<!-- end -->\n"), want: values{"a": "é😀"}},
 	{name: "byte order mark", files: only("\uFEFF<?xml version=\"1.0\" encoding=\"utf-8\"?>" + site(prop("a", "é"))), want: values{"a": "é"}},
+	{name: "UTF-16", files: only(utf16(unicode.LittleEndian, `<?xml version="1.0" encoding="UTF-16"?>`+site(prop("a", "é😀"), "<property name='b' value='é'/>"))),
+		want: values{"a": "é😀", "b": "é"}},
+	{name: "undeclared UTF-16", files: only(utf16(unicode.BigEndian, site(prop("a", "é")))), want: values{"a": "é"}},
 	{name: "ISO-8859-1", files: only(`<?xml version="1.0" encoding="ISO-8859-1"?>` + site(prop("a", "caf\xe9"), "<property name='b' value='\xe9\n'/>")),
 		want: values{"a": "café", "b": "é "}},
 	{name: "windows-1252", files: only(`<?xml version="1.0" encoding="windows-1252"?>` + site(prop("a", "\x80"))), want: values{"a": "€"}},
@@ -175,4 +179,9 @@ var siteCases = []siteCase{
 	{name: "missing include", files: only(site("", include("gone.xml"))), fault: "line 2: the included file gone.xml does not exist"},
 	{name: "malformed include", files: files{yarnSite: site(include("bad.xml")), "bad.xml": "\n\n\n<a></b>"}, fault: "bad.xml, line 4"},
 	{name: "entity cycle", files: only(`<!DOCTYPE c [<!ENTITY a "&b;"><!ENTITY b "&a;">]>` + site(prop("a", "&a;"))), fault: "cycle"},
+}
+
+func utf16(order unicode.Endianness, text string) string {
+	encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
+	return encoded
 }

@@ -52,7 +52,7 @@ func (e *positionError) Error() string { return fmt.Sprintf("%s, line %d: %v", e
 func (e *positionError) Unwrap() error { return e.err }
 
 // version11 matches a declaration of XML 1.1, which encoding/xml would refuse.
-var version11 = regexp.MustCompile(`^(\x{FEFF}?<\?xml\s+version\s*=\s*["']1\.)1`)
+var version11 = regexp.MustCompile(`^(<\?xml\s+version\s*=\s*["']1\.)1`)
 
 // scan reads a whole file. Its errors give the innermost file and line.
 func (d *document) scan(text []byte, v visitor) error {
@@ -75,6 +75,9 @@ func (d *document) walk(text []byte, v visitor) (line int, err error) {
 	decoder := xml.NewDecoder(tap{bufio.NewReader(bytes.NewReader(text)), &source})
 	decoder.Entity = d.markers
 	decoder.CharsetReader = func(label string, r io.Reader) (io.Reader, error) {
+		if strings.HasPrefix(strings.ToUpper(label), "UTF-16") {
+			return r, nil // Its byte order mark has had it decoded already.
+		}
 		r, err := charset.NewReaderLabel(label, r)
 		return tap{bufio.NewReader(r), &source}, err
 	}
@@ -143,7 +146,7 @@ func (d *document) visit(token xml.Token, v visitor) error {
 		d.depth--
 		return v.end(token.Name.Local)
 	case xml.CharData:
-		if d.depth == 0 && strings.Trim(string(token), " \t\r\n\uFEFF") != "" {
+		if d.depth == 0 && strings.Trim(string(token), " \t\r\n") != "" {
 			return errors.New("malformed XML: there is text outside the root element")
 		}
 		return d.expand(string(token), v)

@@ -72,7 +72,7 @@ func invert(m values) values {
 func parseAnswers(t *testing.T, output string) map[string]values {
 	answers := map[string]values{}
 	for line := range strings.Lines(output) {
-		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\x00")
 		require.Len(t, fields, 3, line)
 		dir, key, answer := fields[0], fields[1], fields[2]
 		if answers[dir] == nil {

@@ -10,6 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Limits on one site file, together with all that it includes and all that its
@@ -66,7 +69,8 @@ func (r *siteReader) slurp(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }()
-	return io.ReadAll(io.LimitReader(f, int64(maxSiteBytes-r.bytes+1)))
+	text := transform.NewReader(f, unicode.BOMOverride(transform.Nop))
+	return io.ReadAll(io.LimitReader(text, int64(maxSiteBytes-r.bytes+1)))
 }
 
 // within runs read for the named part, if that keeps to the limits.

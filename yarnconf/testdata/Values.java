@@ -11,7 +11,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /**
  * For each folder of site files, prints what Hadoop makes of the keys listed in its file "keys":
- * one line of folder, key and "=" with the value in base64, "unset" or "error".
+ * one line of folder, key and, all parted by NULs, "=" with the value in base64, "unset" or "error".
  */
 public class Values {
   public static void main(String[] folders) throws Exception {
@@ -21,7 +21,7 @@ public class Values {
       conf.setClassLoader(new URLClassLoader(new URL[] {new File(folder).toURI().toURL()}));
       conf.reloadConfiguration();
       for (String key : Files.readAllLines(Path.of(folder, "keys"))) {
-        System.out.println(folder + "\t" + key + "\t" + outcome(conf, key));
+        System.out.println(folder + "\0" + key + "\0" + outcome(conf, key));
       }
     }
   }
