@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"io/fs"
 	"log/slog"
 	"maps"
@@ -110,12 +111,20 @@ func TestARunningApplicationKeepsItsSecrets(t *testing.T) {
 		require.NoError(t, err)
 		require.NotEmpty(t, logs)
 		// The launch script holds the command line and the environment.
-		for _, name := range append(logs, filepath.Join(workDir(id), "launch_container.sh"), filepath.Join(workDir(workers[0].ID), manifest.Name)) {
+		for _, name := range append(logs, filepath.Join(workDir(id), "launch_container.sh")) {
 			text, err := os.ReadFile(name)
 			require.NoError(t, err)
 			texts[name] = string(text)
 		}
 	}
+
+	staged, err := openHDFS(t, login(t, "alice")).Open(patiently(t), path.Join(stagingDir(run.App()), manifest.Name), 0, -1)
+	require.NoError(t, err)
+	defer staged.Close()
+	listing, err := io.ReadAll(staged)
+	require.NoError(t, err)
+	texts["the manifest"] = string(listing)
+	assert.NotContains(t, texts["the manifest"], manifest.KeytabName, "it lists the files that workers may be given")
 
 	onNode, err := os.Stat(filepath.Join(workDir(master.ID), manifest.KeytabName))
 	require.NoError(t, err)
