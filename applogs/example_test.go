@@ -38,7 +38,7 @@ func ExampleReader_Follow() {
 		log.Panic(err)
 	}
 	defer logs.Close()
-	result, err := logs.Follow(ctx, app.ID, applogs.Query{Role: applogs.Masters}, applogs.Lines(func(line applogs.Chunk) error {
+	result, err := logs.Follow(ctx, app.ID, applogs.Query{Role: applogs.RoleMaster}, applogs.Lines(func(line applogs.Chunk) error {
 		_, err := fmt.Printf("%s: %s", line.File, line.Data)
 		return err
 	}))

@@ -14,12 +14,12 @@ type Role int
 
 // The roles that a [Query] can ask for.
 const (
-	// AnyRole is every container.
-	AnyRole Role = iota
-	// Masters are the ApplicationMasters, one for each attempt.
-	Masters
-	// Workers are all the others.
-	Workers
+	// RoleAny is every container.
+	RoleAny Role = iota
+	// RoleMaster is each attempt's ApplicationMaster.
+	RoleMaster
+	// RoleWorker is every other container.
+	RoleWorker
 )
 
 // Query chooses logs. The zero value is all that the application wrote.
@@ -65,7 +65,7 @@ func (q Query) check(app yarn.ApplicationID) error {
 }
 
 func (q Query) wantsContainer(c *container) bool {
-	if q.Role == Masters && !c.master || q.Role == Workers && c.master {
+	if q.Role == RoleMaster && !c.master || q.Role == RoleWorker && c.master {
 		return false
 	}
 	return len(q.Containers) == 0 || slices.Contains(q.Containers, c.id)

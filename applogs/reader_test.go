@@ -21,7 +21,7 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-var stdout = Query{Role: Workers, Files: []string{"stdout"}}
+var stdout = Query{Role: RoleWorker, Files: []string{"stdout"}}
 
 type texts = map[yarn.ContainerID]string
 
@@ -148,7 +148,7 @@ func TestFolderThatIsHalfDeletedIsNotTakenForWhole(t *testing.T) {
 		want := s.finishedJob()
 		s.deleted = func(_ yarn.ContainerID, name string) bool { return name == "stdout" }
 		s.at(time.Second, s.aggregate)
-		got := s.read(Query{Role: Workers})
+		got := s.read(Query{Role: RoleWorker})
 		require.Equal(t, want, got.texts)
 		require.Empty(t, got.reasons)
 	})

@@ -177,7 +177,7 @@ func (s *session) hasNamedContainers() bool {
 }
 
 // seeksContainers reports whether the ApplicationMasters' lists matter to the query.
-func (s *session) seeksContainers() bool { return s.query.Role != Masters }
+func (s *session) seeksContainers() bool { return s.query.Role != RoleMaster }
 
 // mayHaveMissedContainers reports whether a container that the query wants could have
 // run without our hearing of it.

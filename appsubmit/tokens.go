@@ -150,7 +150,7 @@ func renewerOf(conf *yarnconf.Config) (string, error) {
 	if principal == "" {
 		return "", fmt.Errorf("%s is not set, so the ResourceManager cannot be named as the renewer of tokens", key)
 	}
-	managers, err := conf.ResourceManagers(yarnconf.ClientService)
+	managers, err := conf.ResourceManagers(yarnconf.ServiceClient)
 	if err != nil {
 		return "", err
 	}

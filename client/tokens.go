@@ -48,7 +48,7 @@ func (c *Client) CancelToken(ctx context.Context, token yarn.Token) error {
 }
 
 func (c *Client) tokenService(ctx context.Context) (string, error) {
-	managers, err := c.conf.ResourceManagers(yarnconf.ClientService)
+	managers, err := c.conf.ResourceManagers(yarnconf.ServiceClient)
 	if err != nil {
 		return "", err
 	}

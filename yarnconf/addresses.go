@@ -13,9 +13,9 @@ type Service int
 
 // The services of a ResourceManager.
 const (
-	ClientService    Service = iota + 1 // ApplicationClientProtocol, by default on port 8032
-	SchedulerService                    // ApplicationMasterProtocol, by default on port 8030
-	WebService                          // web pages and REST, on port 8088, or 8090 if yarn.http.policy is HTTPS_ONLY
+	ServiceClient    Service = iota + 1 // ApplicationClientProtocol, by default on port 8032
+	ServiceScheduler                    // ApplicationMasterProtocol, by default on port 8030
+	ServiceWeb                          // web pages and REST, on port 8088, or 8090 if yarn.http.policy is HTTPS_ONLY
 )
 
 // ResourceManager is where one ResourceManager offers a [Service].
@@ -75,11 +75,11 @@ func (c *Config) ResourceManagers(service Service) ([]ResourceManager, error) {
 
 func (c *Config) serviceKey(service Service) (key, defaultPort string, err error) {
 	switch service {
-	case ClientService:
+	case ServiceClient:
 		return "yarn.resourcemanager.address", "8032", nil
-	case SchedulerService:
+	case ServiceScheduler:
 		return "yarn.resourcemanager.scheduler.address", "8030", nil
-	case WebService:
+	case ServiceWeb:
 		if strings.EqualFold(c.Get("yarn.http.policy"), "HTTPS_ONLY") {
 			return "yarn.resourcemanager.webapp.https.address", "8090", nil
 		}

@@ -57,15 +57,15 @@ func TestResourceManagers(t *testing.T) {
 		service  Service
 		want     string
 	}{
-		{values{hostnameKey: "h"}, ClientService, "[{ h:8032}]"},
-		{values{hostnameKey: "h"}, SchedulerService, "[{ h:8030}]"},
-		{values{hostnameKey: "h"}, WebService, "[{ h:8088}]"},
-		{values{hostnameKey: "h", "yarn.http.policy": "HTTPS_ONLY"}, WebService, "[{ h:8090}]"},
-		{values{rm + "address": "bare"}, ClientService, "[{ bare:8032}]"},
-		{values{rm + "address": "[::1]:5"}, ClientService, "[{ [::1]:5}]"},
-		{values{rm + "webapp.address": "http://h:5"}, WebService, "[{ h:5}]"},
-		{ha, ClientService, "[{b own:1} {a ha:8032}]"},
-		{ha, SchedulerService, "[{b hb:8030} {a ha:8030}]"},
+		{values{hostnameKey: "h"}, ServiceClient, "[{ h:8032}]"},
+		{values{hostnameKey: "h"}, ServiceScheduler, "[{ h:8030}]"},
+		{values{hostnameKey: "h"}, ServiceWeb, "[{ h:8088}]"},
+		{values{hostnameKey: "h", "yarn.http.policy": "HTTPS_ONLY"}, ServiceWeb, "[{ h:8090}]"},
+		{values{rm + "address": "bare"}, ServiceClient, "[{ bare:8032}]"},
+		{values{rm + "address": "[::1]:5"}, ServiceClient, "[{ [::1]:5}]"},
+		{values{rm + "webapp.address": "http://h:5"}, ServiceWeb, "[{ h:5}]"},
+		{ha, ServiceClient, "[{b own:1} {a ha:8032}]"},
+		{ha, ServiceScheduler, "[{b hb:8030} {a ha:8030}]"},
 	} {
 		got, err := New(c.settings).ResourceManagers(c.service)
 		require.NoError(t, err)
@@ -79,7 +79,7 @@ func TestResourceManagers(t *testing.T) {
 		"${rm.host} has no value":                 {hostnameKey: "${rm.host}"},
 		"form a cycle":                            {hostnameKey: "${a}", "a": "${b}", "b": "${a}"},
 	} {
-		_, err := New(settings).ResourceManagers(ClientService)
+		_, err := New(settings).ResourceManagers(ServiceClient)
 		assert.ErrorContains(t, err, fault)
 	}
 }

@@ -70,7 +70,7 @@ func TestManifestBeatsTheNodesFilesAndIsEnoughAlone(t *testing.T) {
 		setEnvironment(t, values{containerIDVariable: containerID, "HADOOP_CONF_DIR": writeFiles(t, c.files)})
 		conf, err := Load()
 		require.NoError(t, err)
-		managers, err := conf.ResourceManagers(SchedulerService)
+		managers, err := conf.ResourceManagers(ServiceScheduler)
 		require.NoError(t, err)
 		assert.Equal(t, "shipped:1", managers[0].Address)
 		assert.Equal(t, c.wantA, conf.Get("a"))

@@ -23,7 +23,7 @@ func ExampleConfig_ResourceManagers() {
 		"yarn.resourcemanager.hostname.rm1": "one.example.com",
 		"yarn.resourcemanager.hostname.rm2": "two.example.com",
 	})
-	managers, err := conf.ResourceManagers(yarnconf.SchedulerService)
+	managers, err := conf.ResourceManagers(yarnconf.ServiceScheduler)
 	if err != nil {
 		log.Fatal(err)
 	}

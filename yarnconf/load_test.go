@@ -109,13 +109,13 @@ func TestNothingGuessesACluster(t *testing.T) {
 	withoutYARN, err := LoadDir(writeFiles(t, files{"core-site.xml": site()}))
 	require.NoError(t, err)
 	for _, conf := range []*Config{New(nil), withoutYARN} {
-		_, err = conf.ResourceManagers(ClientService)
+		_, err = conf.ResourceManagers(ServiceClient)
 		assert.ErrorIs(t, err, ErrNotFound)
 	}
 
 	singleNode, err := LoadDir(system)
 	require.NoError(t, err)
-	managers, err := singleNode.With("a", "b").ResourceManagers(ClientService)
+	managers, err := singleNode.With("a", "b").ResourceManagers(ServiceClient)
 	require.NoError(t, err)
 	assert.Equal(t, []ResourceManager{{Address: "0.0.0.0:8032"}}, managers)
 }

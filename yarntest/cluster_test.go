@@ -56,7 +56,7 @@ func TestConfigDirHoldsTheSameConfiguration(t *testing.T) {
 	loaded, err := yarnconf.LoadDir(cluster.ConfigDir())
 	require.NoError(t, err)
 	assert.Equal(t, "<a & b>", loaded.Get("my.key"))
-	for _, service := range []yarnconf.Service{yarnconf.ClientService, yarnconf.SchedulerService, yarnconf.WebService} {
+	for _, service := range []yarnconf.Service{yarnconf.ServiceClient, yarnconf.ServiceScheduler, yarnconf.ServiceWeb} {
 		want, err := cluster.Config().ResourceManagers(service)
 		require.NoError(t, err)
 		got, err := loaded.ResourceManagers(service)

@@ -55,7 +55,7 @@ func (d *doctor) checkConfiguration(context.Context) (_ string, err error) {
 	if d.conf, err = d.config(); err != nil {
 		return "", err
 	}
-	managers, err := d.conf.ResourceManagers(yarnconf.ClientService)
+	managers, err := d.conf.ResourceManagers(yarnconf.ServiceClient)
 	if err != nil {
 		return "", err
 	}

@@ -86,10 +86,10 @@ func (f logsFlags) toQuery() (applogs.Query, error) {
 		return query, errors.New("--tail is negative")
 	}
 	if f.masters {
-		query.Role = applogs.Masters
+		query.Role = applogs.RoleMaster
 	}
 	if f.workers {
-		query.Role = applogs.Workers
+		query.Role = applogs.RoleWorker
 	}
 	for _, text := range f.containers {
 		id, err := yarn.ParseContainerID(text)

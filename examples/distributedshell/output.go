@@ -27,7 +27,7 @@ func printOutput(ctx context.Context, logs *applogs.Reader, app yarn.Application
 			return writeErr
 		})
 	}
-	result, err := logs.Follow(ctx, app, applogs.Query{Role: applogs.Workers, Files: []string{"stdout"}, Whole: !follow}, write)
+	result, err := logs.Follow(ctx, app, applogs.Query{Role: applogs.RoleWorker, Files: []string{"stdout"}, Whole: !follow}, write)
 	if writeErr != nil || ctx.Err() != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ type target struct {
 
 // Client returns a channel to the ResourceManager's client port.
 func Client(conf *yarnconf.Config, options Options) (*Channel, error) {
-	t, err := resourceManager(conf, yarnconf.ClientService, "yarn.resourcemanager.address")
+	t, err := resourceManager(conf, yarnconf.ServiceClient, "yarn.resourcemanager.address")
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func Client(conf *yarnconf.Config, options Options) (*Channel, error) {
 
 // Scheduler returns an ApplicationMaster's channel to the ResourceManager. It calls token at each dial.
 func Scheduler(conf *yarnconf.Config, token func() yarn.Token, options Options) (*Channel, error) {
-	t, err := resourceManager(conf, yarnconf.SchedulerService, "yarn.resourcemanager.scheduler.address")
+	t, err := resourceManager(conf, yarnconf.ServiceScheduler, "yarn.resourcemanager.scheduler.address")
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func New(conf *yarnconf.Config, web *webclient.Client) *Client {
 
 // get asks each ResourceManager once. A standby answers with a redirect.
 func (c *Client) get(ctx context.Context, path string, reply any) error {
-	managers, err := c.conf.ResourceManagers(yarnconf.WebService)
+	managers, err := c.conf.ResourceManagers(yarnconf.ServiceWeb)
 	if err != nil {
 		return err
 	}

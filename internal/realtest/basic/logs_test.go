@@ -28,7 +28,7 @@ func TestLogsOfFinishedContainersAreFound(t *testing.T) {
 	rig.ReportIn(t, rm, app, yarn.AppFinished)
 	reader := logcheck.Reader(t, rm)
 
-	texts, result := logcheck.Collect(t, reader.Read, app, applogs.Query{Role: applogs.Workers, Files: []string{"stdout"}})
+	texts, result := logcheck.Collect(t, reader.Read, app, applogs.Query{Role: applogs.RoleWorker, Files: []string{"stdout"}})
 	require.Empty(t, result.Gaps)
 	require.ElementsMatch(t, []string{"number 1\n", "number 2\n", "number 3\n"}, texts)
 

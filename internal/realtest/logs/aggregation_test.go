@@ -52,7 +52,7 @@ func TestAggregatedLogs(t *testing.T) {
 	gates.OpenAll()
 	logcheck.AwaitAggregation(t, c, rm, app)
 	reader := logcheck.Reader(t, rm)
-	stdout := applogs.Query{Role: applogs.Workers, Files: []string{"stdout"}}
+	stdout := applogs.Query{Role: applogs.RoleWorker, Files: []string{"stdout"}}
 	want := []string{"1\n", "2\n", "3\n", "4\n", "5\n", "6\n", "7\n", "8\n", "9\n"}
 
 	texts, result := logcheck.Collect(t, reader.Read, app, stdout)
@@ -110,7 +110,7 @@ func TestFollowGetsWhatAKilledProcessWritesLast(t *testing.T) {
 		MasterResource: rig.Small, Master: yarn.Launch{Script: `trap 'echo farewell; exit' TERM; echo ready; sleep 900 & wait`},
 	})
 	var text string
-	result, err := logcheck.Reader(t, rm).Follow(t.Context(), app, applogs.Query{Role: applogs.Masters, Files: []string{"stdout"}},
+	result, err := logcheck.Reader(t, rm).Follow(t.Context(), app, applogs.Query{Role: applogs.RoleMaster, Files: []string{"stdout"}},
 		func(chunk applogs.Chunk) error {
 			text += string(chunk.Data)
 			return rm.Kill(t.Context(), app, "")
@@ -136,7 +136,7 @@ func TestAnotherUsersLogsAreDenied(t *testing.T) {
 	c := cluster(t)
 	rm := rig.Client(t, c)
 	app := rig.Submit(t, rm, yarn.SubmissionContext{MasterResource: rig.Small, Master: yarn.Launch{Script: "echo private; exec sleep 900"}})
-	query := applogs.Query{Role: applogs.Masters, Files: []string{"stdout"}}
+	query := applogs.Query{Role: applogs.RoleMaster, Files: []string{"stdout"}}
 	owner := logcheck.Reader(t, rm)
 	require.Eventually(t, func() bool {
 		texts, _ := logcheck.Collect(t, owner.Read, app, query)

@@ -63,7 +63,7 @@ func TestCommandLine(t *testing.T) {
 	explained(t, ofApp(t, rm, id), client.WaitQueueFull, "2 containers")
 	reader := logcheck.Reader(t, rig.ClientAs(t, c, auth.New("alice")))
 	require.Eventually(t, func() bool {
-		texts, _ := logcheck.Collect(t, reader.Read, id, applogs.Query{Role: applogs.Workers, Files: []string{"stdout"}})
+		texts, _ := logcheck.Collect(t, reader.Read, id, applogs.Query{Role: applogs.RoleWorker, Files: []string{"stdout"}})
 		return len(texts) == 2
 	}, time.Minute, 100*time.Millisecond)
 
