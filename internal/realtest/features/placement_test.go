@@ -36,6 +36,15 @@ func TestStrictRequestsLandWhereTheySayUnderTheClustersRackNames(t *testing.T) {
 	m.NoGrantComes()
 }
 
+// The scheduler waits longer for a place the more is asked of it, so the request is for far more
+// than the host holds. A few grants may still stray; with no preference two in three would.
+func TestARelaxedRequestPrefersItsHost(t *testing.T) {
+	c, east, _, _ := flatCluster(t)
+	m := rig.MasterIn(t, c, "default")
+	first := m.Grants(m.Ask(spec{Count: 200, Hosts: []string{east}}), 6)
+	assert.GreaterOrEqual(t, rig.Hosts(first)[east], 4)
+}
+
 func TestARelaxedRequestSettlesForOtherNodesOnceItsHostIsFull(t *testing.T) {
 	c, east, _, _ := flatCluster(t)
 	m := rig.MasterIn(t, c, "default")
