@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"sync"
 
@@ -79,11 +80,23 @@ func (g *gang) load(ctx context.Context) error {
 		return err
 	}
 	defer file.Close()
-	if err := json.NewDecoder(file).Decode(&g.record); err != nil {
-		return err
+	g.record, err = readGangRecord(file)
+	return err
+}
+
+// readGangRecord looks at the version first, since the fields of another may not decode.
+func readGangRecord(r io.Reader) (record gangRecord, err error) {
+	data, err := io.ReadAll(r)
+	if err != nil {
+		return record, err
 	}
-	if g.record.Version != gangRecordVersion {
-		return fmt.Errorf("it is of version %d, and this program reads version %d", g.record.Version, gangRecordVersion)
+	var head struct{ Version int }
+	if err := json.Unmarshal(data, &head); err != nil {
+		return record, err
 	}
-	return nil
+	if head.Version != gangRecordVersion {
+		return record, fmt.Errorf("it is of version %d, and this program reads version %d", head.Version, gangRecordVersion)
+	}
+	err = json.Unmarshal(data, &record)
+	return record, err
 }

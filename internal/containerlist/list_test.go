@@ -1,6 +1,7 @@
 package containerlist
 
 import (
+	_ "embed"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,10 +12,12 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-const (
-	someID = "container_e02_1700000000000_0001_01_000002"
-	sample = "yarnkit-containers 1\ngranted " + someID + " node7:45454 node7:8042\ncompleted " + someID + " -102\n"
-)
+const someID = "container_e02_1700000000000_0001_01_000002"
+
+// sample is of version 1, and must never change. A new format gets a new version and a new sample.
+//
+//go:embed testdata/v1/yarnkit-containers
+var sample string
 
 func parse(pieces ...string) ([]Record, error) {
 	var records []Record
