@@ -7,9 +7,7 @@
 package tfile
 
 import (
-	"bufio"
 	"bytes"
-	"compress/zlib"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -168,7 +166,7 @@ func (f *file) read(codec string, where region, use func(*decoder) error) error 
 	case "none":
 		raw = stored
 	case "gz": // which is zlib's framing, not gzip's
-		if raw, err = zlib.NewReader(bufio.NewReaderSize(stored, bufferSize)); err != nil {
+		if raw, err = inflate(stored); err != nil {
 			return fmt.Errorf("opening a compressed block: %w", err)
 		}
 	default:

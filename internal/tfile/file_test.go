@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"runtime"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/stretchr/testify/require"
 
@@ -107,7 +109,27 @@ func TestDamageIsNeverTakenForTheEnd(t *testing.T) {
 		damaged[i] ^= 0x10
 		if got, err := readAll(damaged); err == nil {
 			require.Equal(t, sample, got, "byte %d changed", i)
+		} else if !errors.Is(err, errors.ErrUnsupported) { // as is a codec whose name has changed
+			require.ErrorIs(t, err, ErrCorrupt, "byte %d changed", i)
 		}
+	}
+}
+
+func TestABrokenTransferIsNotTakenForDamage(t *testing.T) {
+	noise := make([]byte, 2*tailSize)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	for _, codec := range []string{"none", "gz"} {
+		data := tfiletest.Build(codec, tfiletest.Container{ID: sample[0].ID, Logs: []tfiletest.Log{{Name: "a", Content: string(noise)}}})
+		open := func(offset, length int64) (io.ReadCloser, error) {
+			part := data[offset : offset+length]
+			if length > tailSize {
+				return io.NopCloser(io.MultiReader(bytes.NewReader(part[:length/2]), iotest.ErrReader(io.ErrUnexpectedEOF))), nil
+			}
+			return io.NopCloser(bytes.NewReader(part)), nil
+		}
+		err := Walk(open, int64(len(data)), func(Log) error { return nil })
+		require.ErrorIs(t, err, io.ErrUnexpectedEOF, codec)
+		require.NotErrorIs(t, err, ErrCorrupt, codec)
 	}
 }
 
