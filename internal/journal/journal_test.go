@@ -91,6 +91,9 @@ func TestMemoryIsBoundedInWritingAndInReplay(t *testing.T) {
 	for n := range 5 {
 		w.Record([]byte{byte(n)}, result(n))
 	}
+	w.dir = filepath.Join(os.DevNull, "unwritable")
+	require.ErrorContains(t, w.flush(t.Context()), "recording results")
+	w.dir = dir
 	require.ErrorContains(t, w.flush(t.Context()), "1 results were not recorded")
 	w.Record([]byte{5}, result(5))
 	require.NoError(t, w.flush(t.Context()))

@@ -93,16 +93,22 @@ func (w *Writer) flush(ctx context.Context) error {
 		return err
 	}
 	w.mu.Lock()
-	records, dropped := w.records, w.dropped
-	w.records, w.dropped = nil, 0
+	records := w.records
+	w.records = nil
 	w.mu.Unlock()
 	if len(records) > 0 {
 		w.sealed = seal(records)
 	}
-	if err := w.writeSealed(ctx); err != nil || dropped == 0 {
+	if err := w.writeSealed(ctx); err != nil {
 		return err
 	}
-	return fmt.Errorf("the file system fell behind, and %d results were not recorded", dropped)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if dropped := w.dropped; dropped > 0 {
+		w.dropped = 0
+		return fmt.Errorf("the file system fell behind, and %d results were not recorded", dropped)
+	}
+	return nil
 }
 
 func (w *Writer) writeSealed(ctx context.Context) error {
