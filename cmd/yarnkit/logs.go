@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -50,7 +51,7 @@ func (c *cli) logsCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("list", "follow")
 
 	return c.forApp(cmd, func(ctx context.Context, rm *client.Client, id yarn.ApplicationID) error {
-		query, err := f.toQuery()
+		query, err := f.toQuery(id)
 		if err != nil {
 			return usageError(err)
 		}
@@ -79,7 +80,7 @@ func (c *cli) logsCommand() *cobra.Command {
 	})
 }
 
-func (f logsFlags) toQuery() (applogs.Query, error) {
+func (f logsFlags) toQuery(app yarn.ApplicationID) (applogs.Query, error) {
 	query := f.query
 	query.Whole = f.raw
 	if query.Tail < 0 {
@@ -96,7 +97,15 @@ func (f logsFlags) toQuery() (applogs.Query, error) {
 		if err != nil {
 			return query, err
 		}
+		if id.Attempt.App != app {
+			return query, fmt.Errorf("%s does not belong to %s", id, app)
+		}
 		query.Containers = append(query.Containers, id)
+	}
+	for _, pattern := range query.Files {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return query, fmt.Errorf("--file %q: %w", pattern, err)
+		}
 	}
 	return query, nil
 }

@@ -172,6 +172,7 @@ func TestMistakesHaveTheirExitCodes(t *testing.T) {
 	for _, args := range [][]string{
 		{"nonsense"}, {"status"}, {"status", "42"}, {"nodes", "extra"}, {"apps", "--nonsense"}, {"apps", "--state", "asleep"},
 		{"logs", "--masters", "--workers", app}, {"logs", "-c", "7", app}, {"logs", "--tail", "-1", app},
+		{"logs", "--file", "[x", app}, {"logs", "-c", "container_1700000000000_0007_01_000001", app},
 		{"local", "--nodes", "0"}, {"apps", "--timeout", "-1s"},
 	} {
 		s.run(exitUsage, args...)
