@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/yarnkit/yarnkit/amrmclient"
@@ -235,7 +236,19 @@ func (g *gang) rejected(err error) {
 func (g *gang) adopt(yarn.Container) (tenant, error) { return nil, errTooEarly }
 
 func (g *gang) groupName() string { return g.options.Name }
-func (g *gang) tick(time.Time)    {}
+
+// tick keeps the StartTimeout. The members cannot: one that has exited with 0 gets no more ticks.
+func (g *gang) tick(now time.Time) {
+	gen, limit := g.current, g.options.StartTimeout
+	if gen == nil || gen.joined == 0 || gen.first != nil || gen.stopping || now.Sub(gen.launched) < limit {
+		return
+	}
+	if i := slices.IndexFunc(gen.members, func(m *member) bool { return m.address == "" }); i >= 0 {
+		late := gen.members[i]
+		late.failure = &Failure{Container: late.container, Err: timeoutError(fmt.Sprintf("it did not join within %v", limit))}
+		late.fail()
+	}
+}
 
 func (g *gang) summary() statuspage.Group {
 	s := statuspage.Group{Name: g.options.Name, Unit: "members", State: g.state, Total: g.options.Size}

@@ -92,13 +92,7 @@ func (m *member) ended(status yarn.ContainerStatus) {
 	gen.gang.wake()
 }
 
-func (m *member) tick(now time.Time) {
-	gen, limit := m.generation, m.generation.gang.options.StartTimeout
-	if gen.joined > 0 && m.address == "" && !gen.stopping && now.Sub(gen.launched) >= limit {
-		m.failure = &Failure{Container: m.container, Err: timeoutError(fmt.Sprintf("it did not join within %v", limit))}
-		m.fail()
-	}
-}
+func (m *member) tick(time.Time) {}
 
 // explain says why the member failed.
 func (m *member) explain() Failure {

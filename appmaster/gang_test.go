@@ -199,18 +199,25 @@ func TestAGangOutOfTriesNamesTheMemberThatFailedFirst(t *testing.T) {
 }
 
 func TestAMemberThatNeverJoinsFailsItsGeneration(t *testing.T) {
-	inBubble(t, nil, func(ctx context.Context, w *world, p *yarntest.Process) int {
-		if p.Env["RANK"] == "1" {
-			return foreign(ctx, w, p)
-		}
-		return joining(func(context.Context, call, worker.Member) error {
-			t.Error("a member started without its peer")
-			return nil
-		})(ctx, w, p)
-	}, func(t *testing.T, w *world) {
-		err := w.run(gangOf(appmaster.GangOptions{Size: 2, Tries: 1, StartTimeout: time.Minute}))
-		assert.ErrorContains(t, err, "rank 1 of generation 1: it did not join within 1m0s")
-	})
+	for name, absentee := range map[string]program{
+		"runs on":      foreign,
+		"exits with 0": func(context.Context, *world, *yarntest.Process) int { return 0 },
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBubble(t, nil, func(ctx context.Context, w *world, p *yarntest.Process) int {
+				if p.Env["RANK"] == "1" {
+					return absentee(ctx, w, p)
+				}
+				return joining(func(context.Context, call, worker.Member) error {
+					t.Error("a member started without its peer")
+					return nil
+				})(ctx, w, p)
+			}, func(t *testing.T, w *world) {
+				err := w.run(gangOf(appmaster.GangOptions{Size: 2, Tries: 1, StartTimeout: time.Minute}))
+				assert.ErrorContains(t, err, "rank 1 of generation 1: it did not join within 1m0s")
+			})
+		})
+	}
 }
 
 func TestANewAttemptStopsTheOldGenerationAndDoesNotRepeatASuccess(t *testing.T) {
