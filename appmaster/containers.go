@@ -71,17 +71,13 @@ func (m *Master) onCompleted(_ context.Context, completions []amrmclient.Complet
 	}
 }
 
-var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
-
-// enrol adds a group. Its name will be that of a folder.
+// enrol adds a group.
 func (m *Master) enrol(g group) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	switch name := g.groupName(); {
 	case m.life.Err() != nil:
 		return context.Cause(m.life)
-	case !validName.MatchString(name):
-		return fmt.Errorf("the name %.80q is not up to 64 letters, digits, dots, hyphens and underscores that start with a letter or digit", name)
 	case m.group(name) != nil:
 		return fmt.Errorf("the name %q is taken: give each pool and gang a Name of its own", name)
 	}
@@ -96,8 +92,14 @@ func (m *Master) group(name string) group {
 	return nil
 }
 
-// prepare completes a group's launch, and checks it before any container is asked for.
+// validName keeps a group's name fit to be that of a file.
+var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+
+// prepare completes a group's launch, and checks it and the name before either is used.
 func (m *Master) prepare(name string, l yarn.Launch) (yarn.Launch, error) {
+	if !validName.MatchString(name) {
+		return l, fmt.Errorf("the name %.80q is not up to 64 letters, digits, dots, hyphens and underscores that start with a letter or digit", name)
+	}
 	if len(l.Args) == 0 && l.Script == "" {
 		l.Args = m.Self("-worker").Args
 	}

@@ -74,6 +74,9 @@ func Run(ctx context.Context, options Options, job func(context.Context, *Master
 
 	err := job(m.life, m)
 	m.quiesce()
+	if ctx.Err() != nil { // The job may have seen that before life did.
+		return context.Cause(ctx)
+	}
 	if reason := context.Cause(m.life); !errors.Is(reason, errJobOver) {
 		return reason
 	}

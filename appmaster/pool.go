@@ -113,6 +113,9 @@ func (p *Pool[In, Out]) Add(input In) (TaskID, error) {
 // The pool does not finish before produce has returned, and fails if that returns an error. It must
 // return once its context has ended.
 func (p *Pool[In, Out]) Feed(produce func(ctx context.Context, add func(In) (TaskID, error)) error) error {
+	if produce == nil {
+		return errors.New("appmaster: Pool.Feed needs a function")
+	}
 	return p.core.feed(func(ctx context.Context) error {
 		return produce(ctx, func(input In) (TaskID, error) {
 			if err := p.core.awaitRoom(); err != nil {

@@ -72,16 +72,21 @@ func newPool(ctx context.Context, m *Master, options PoolOptions) (p *pool, err 
 		return nil, err
 	}
 	p = &pool{m: m, options: options, news: make(chan struct{}, 1), unfinished: make(map[TaskID]*task)}
+	if m.state != nil {
+		dir := m.state.path("pools", options.Name)
+		p.journal = journal.NewWriter(m.state.fsys, dir, m.Attempt().Seq)
+		if m.recovering() {
+			if p.replay, err = journal.Load(ctx, m.state.fsys, dir, m.warn); err != nil {
+				return nil, err
+			}
+		}
+	}
 	p.life, p.fail = context.WithCancelCause(m.life)
-	if err := m.enrol(p); err != nil || m.state == nil {
-		return p, err
+	if err := m.enrol(p); err != nil {
+		p.fail(err)
+		return nil, err
 	}
-	dir := m.state.path("pools", options.Name)
-	p.journal = journal.NewWriter(m.state.fsys, dir, m.Attempt().Seq)
-	if m.recovering() {
-		p.replay, err = journal.Load(ctx, m.state.fsys, dir, m.warn)
-	}
-	return p, err
+	return p, nil
 }
 
 func (p *pool) run(ctx context.Context, handle func(*task) error) error {

@@ -93,6 +93,7 @@ func TestAFeedWaitsButAHandlerThatAddsDoesNot(t *testing.T) {
 				}
 				return nil
 			}))
+			assert.ErrorContains(t, pool.Feed(nil), "needs a function")
 			time.Sleep(time.Minute)
 			id, err := pool.Add(0)
 			require.NoError(t, err)
@@ -109,7 +110,7 @@ func TestAFeedWaitsButAHandlerThatAddsDoesNot(t *testing.T) {
 			})
 			_, late := pool.Add(0)
 			assert.ErrorIs(t, late, appmaster.ErrPoolClosed)
-			assert.ErrorIs(t, pool.Feed(nil), appmaster.ErrPoolClosed)
+			assert.ErrorIs(t, pool.Feed(func(context.Context, func(int) (appmaster.TaskID, error)) error { return nil }), appmaster.ErrPoolClosed)
 			return err
 		}))
 		assert.EqualValues(t, 1+fed*(1+children), handled.Load())

@@ -102,6 +102,27 @@ func TestACancelledRunLeavesTheApplicationAndItsWorkersForTheNextAttempt(t *test
 	})
 }
 
+// slowParent is a context whose children have yet to hear of its end.
+type slowParent struct{ context.Context }
+
+func (slowParent) Value(any) any                { return nil }
+func (slowParent) AfterFunc(func()) func() bool { return func() bool { return true } }
+
+func TestAJobThatIsFirstToSeeRunCancelledDoesNotFailTheApplication(t *testing.T) {
+	inBubble(t, nil, nil, func(t *testing.T, w *world) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		w.options.Credentials = w.CurrentAttempt(t, w.app).Credentials
+		err := appmaster.Run(slowParent{ctx}, w.options, func(context.Context, *appmaster.Master) error {
+			cancel()
+			return errors.New("interrupted")
+		})
+		assert.Equal(t, context.Canceled, err)
+		status, _ := w.Outcome(w.app)
+		assert.Equal(t, yarn.FinalUndefined, status)
+	})
+}
+
 func TestASurvivorThatNeverCallsIsReplaced(t *testing.T) {
 	inBubble(t, nil, func(ctx context.Context, w *world, p *yarntest.Process) int {
 		if p.ID.Attempt.Seq == 1 {
@@ -118,7 +139,7 @@ func TestASurvivorThatNeverCallsIsReplaced(t *testing.T) {
 	})
 }
 
-// flakyFS refuses to create files while it is down.
+// flakyFS refuses to create and list files while it is down.
 type flakyFS struct {
 	hadoopfs.FS
 	down atomic.Bool
@@ -129,6 +150,28 @@ func (f *flakyFS) Create(ctx context.Context, name string, content io.Reader, pe
 		return errors.New("safe mode")
 	}
 	return f.FS.Create(ctx, name, content, perm)
+}
+
+func (f *flakyFS) ReadDir(ctx context.Context, name string) ([]hadoopfs.FileInfo, error) {
+	if f.down.Load() {
+		return nil, errors.New("no answer")
+	}
+	return f.FS.ReadDir(ctx, name)
+}
+
+func TestAPoolWhoseJournalCouldNotBeReadCanBeMadeAgain(t *testing.T) {
+	inBubble(t, nil, nil, func(t *testing.T, w *world) {
+		fsys := &flakyFS{FS: hadoopfs.Local()}
+		w.options.FileSystem, w.options.StateDir = fsys, t.TempDir()
+		w.crashAfter(time.Second, func(ctx context.Context, _ *appmaster.Master) error { return sleep(ctx, time.Hour) })
+		require.NoError(t, w.run(func(ctx context.Context, m *appmaster.Master) error {
+			empty := numbers(0, appmaster.PoolOptions{}, nil)
+			fsys.down.Store(true)
+			assert.ErrorContains(t, empty(ctx, m), "reading the journal")
+			fsys.down.Store(false)
+			return empty(ctx, m)
+		}))
+	})
 }
 
 func TestTheJournalCatchesUpAfterAnOutageOfTheUsersFileSystem(t *testing.T) {
