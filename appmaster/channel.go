@@ -85,7 +85,7 @@ func (m *Master) serveChannel() error {
 	if err != nil {
 		return err
 	}
-	listener, address, err := m.options.listen(m.life)
+	listener, address, err := channel.Listen(m.life, m.options.Listen, m.options.Container.Host)
 	if err != nil {
 		return err
 	}

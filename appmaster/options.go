@@ -9,6 +9,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/channel"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -50,17 +51,7 @@ func (o *Options) complete() (err error) {
 		return errors.New("appmaster: FileSystem needs a StateDir on it")
 	}
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
-	if o.Listen == nil {
-		o.Listen = new(net.ListenConfig).Listen
-	}
-	if o.Config == nil {
-		if o.Config, err = yarnconf.Load(); err != nil {
-			return err
-		}
-	}
-	if o.Credentials == nil {
-		o.Credentials, err = auth.Load(o.Config)
-	}
+	o.Config, o.Credentials, err = channel.LoadMissing(o.Config, o.Credentials)
 	return err
 }
 
@@ -80,18 +71,4 @@ func (o *Options) findContainer(id yarn.AttemptID) error {
 		return err
 	}
 	return nil
-}
-
-// listen opens a port, and returns the address by which other hosts reach it.
-func (o *Options) listen(ctx context.Context) (net.Listener, string, error) {
-	host := cmp.Or(o.Container.Host, "localhost")
-	listener, err := o.Listen(ctx, "tcp", net.JoinHostPort(host, "0"))
-	if err != nil {
-		return nil, "", err
-	}
-	_, port, err := net.SplitHostPort(listener.Addr().String())
-	if err != nil {
-		return nil, "", errors.Join(err, listener.Close())
-	}
-	return listener, net.JoinHostPort(host, port), nil
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/yarnkit/yarnkit/internal/channel"
 	"github.com/yarnkit/yarnkit/internal/statuspage"
 	"github.com/yarnkit/yarnkit/internal/webclient"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -54,7 +55,7 @@ func (m *Master) serveStatus() (string, error) {
 	if m.options.NoStatusPage {
 		return "", nil
 	}
-	listener, address, err := m.options.listen(m.life)
+	listener, address, err := channel.Listen(m.life, m.options.Listen, m.options.Container.Host)
 	if err != nil {
 		return "", err
 	}

@@ -7,6 +7,7 @@ import (
 	"net"
 	"time"
 
+	"github.com/yarnkit/yarnkit/internal/channel"
 	"github.com/yarnkit/yarnkit/internal/channelpb"
 )
 
@@ -35,17 +36,12 @@ func Join(ctx context.Context, options Options, work func(context.Context, Membe
 	if err != nil {
 		return err
 	}
-	host := f.getenv("NM_HOST")
-	listener, err := f.Listen(ctx, "tcp", net.JoinHostPort(host, "0"))
+	listener, address, err := channel.Listen(ctx, f.Listen, f.getenv("NM_HOST"))
 	if err != nil {
 		return fmt.Errorf("opening the member's port: %w", err)
 	}
 	defer listener.Close()
-	_, port, err := net.SplitHostPort(listener.Addr().String())
-	if err != nil {
-		return fmt.Errorf("opening the member's port: %w", err)
-	}
-	f.hello.Address = net.JoinHostPort(host, port)
+	f.hello.Address = address
 
 	s, err := f.find(ctx)
 	if err != nil {

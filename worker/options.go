@@ -50,17 +50,7 @@ func (o *Options) complete() (err error) {
 	}
 	o.Patience = cmp.Or(o.Patience, 15*time.Minute)
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
-	if o.Listen == nil {
-		o.Listen = new(net.ListenConfig).Listen
-	}
-	if o.Config == nil {
-		if o.Config, err = yarnconf.Load(); err != nil {
-			return err
-		}
-	}
-	if o.Credentials == nil {
-		o.Credentials, err = auth.Load(o.Config)
-	}
+	o.Config, o.Credentials, err = channel.LoadMissing(o.Config, o.Credentials)
 	return err
 }
 

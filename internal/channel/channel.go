@@ -1,4 +1,4 @@
-// Package channel holds what packages appmaster and worker must agree on: how they prove
+// Package channel holds what packages appmaster and worker share: their defaults, how they prove
 // themselves, how one finds the other, and how values are encoded.
 package channel
 
