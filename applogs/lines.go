@@ -10,7 +10,8 @@ import (
 const maxLine = 64 << 10
 
 // Lines returns a callback for [Reader.Read] or [Reader.Follow] that calls line with
-// one line at a time, however the chunks of different files interleave.
+// one line at a time, however the chunks of different files interleave. It holds each
+// file's unended line, so make a new one for each call.
 //
 // A line's Data ends in its newline, except at the end of a file that lacks one, and
 // in the pieces of a line longer than 64 KiB. It is never empty, and Last is never set.

@@ -83,7 +83,8 @@ func (r *Reader) List(ctx context.Context, app yarn.ApplicationID, q Query) (Res
 // delivers everything, and may wait for aggregation to do so.
 //
 // deliver runs on the caller's goroutine. An error from it ends the call and is
-// returned as it is. The Result is meaningful only with a nil error.
+// returned as it is. After any error, that of ctx included, the Result is empty and
+// files may be left without their Last chunk.
 func (r *Reader) Read(ctx context.Context, app yarn.ApplicationID, q Query, deliver func(Chunk) error) (Result, error) {
 	return r.newSession(app, q, deliver).run(ctx)
 }

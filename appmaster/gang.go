@@ -92,6 +92,9 @@ type gang struct {
 // When one member fails, all are stopped, and then a new generation is gathered. A gang that is
 // out of tries returns a [*Failure]. A new attempt of the application also starts a new generation,
 // unless the gang had succeeded.
+//
+// If ctx ends, RunGang stops the members, gives their containers back and returns the cause. If the
+// attempt is ending too, it does not wait for the processes to go.
 func (m *Master) RunGang(ctx context.Context, options GangOptions) (err error) {
 	if err := options.complete(); err != nil {
 		return err

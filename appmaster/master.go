@@ -48,9 +48,10 @@ type Master struct {
 	history   history
 }
 
-// Run is the life of an ApplicationMaster: it registers, calls job, and unregisters. The
-// application succeeds if job returns nil. Otherwise it fails with job's error as its diagnostics
-// and no further attempt, and Run returns that error.
+// Run is the life of an ApplicationMaster: it registers, calls job on the caller's goroutine, and
+// unregisters. The application succeeds if job returns nil. Otherwise it fails with job's error as
+// its diagnostics and no further attempt, and Run returns that error. Pools and gangs that still
+// run when job returns are ended.
 //
 // If ctx ends or the ResourceManager disowns the attempt, job's context ends too. Run then returns
 // the reason without unregistering, and leaves the workers for the next attempt. So does a crash.

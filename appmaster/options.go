@@ -34,7 +34,8 @@ type Options struct {
 	// NoStatusPage turns the page at the tracking URL off.
 	NoStatusPage bool
 
-	// Logger hears of failures, retries and recovery. Nil discards.
+	// Logger hears of failures, retries and recovery. Nil discards. Its handler holds up every pool
+	// and gang while it runs, and must not call their methods.
 	Logger *slog.Logger
 	// Dial opens connections, and Listen the ports of the channel and the status page. Nil uses
 	// the network. Listen is asked for port 0 on the container's host; replace it to keep to a

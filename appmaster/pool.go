@@ -87,7 +87,8 @@ type Result[In, Out any] struct {
 type Pool[In, Out any] struct{ core *pool }
 
 // NewPool returns an empty pool, having read what earlier attempts recorded under its name. It
-// asks for no container before [Pool.Run].
+// asks for no container before [Pool.Run]. The context bounds only that reading, and after an error
+// the name is still free.
 func NewPool[In, Out any](ctx context.Context, m *Master, options PoolOptions) (*Pool[In, Out], error) {
 	core, err := newPool(ctx, m, options)
 	if err != nil {
@@ -135,8 +136,10 @@ func (p *Pool[In, Out]) Cancel(id TaskID) { p.core.cancel(id) }
 //
 // Run returns nil once every task has been handled and every feed has ended. It returns sooner,
 // and cancels what still runs, with the error of handle, of a feed or of ctx, or if no worker can
-// be had. A failed task is no error unless handle returns it. In each case the workers are given
-// back. Run may be called once.
+// be had. A failed task is no error unless handle returns it.
+//
+// Before it returns, Run waits for the feeds and tries to record the last results. It gives the
+// workers back, unless the attempt is ending and the next may adopt them. Run may be called once.
 func (p *Pool[In, Out]) Run(ctx context.Context, handle func(Result[In, Out]) error) error {
 	if handle == nil {
 		return errors.New("appmaster: Pool.Run needs a function")

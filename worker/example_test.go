@@ -10,7 +10,7 @@ import (
 	"github.com/yarnkit/yarnkit/worker"
 )
 
-// A worker whose tasks are commands. Package appmaster has examples that run both ends.
+// A worker whose tasks are commands.
 func ExampleServe() {
 	err := worker.Serve(context.Background(), worker.Options{}, func(ctx context.Context, args []string) ([]byte, error) {
 		cmd := exec.CommandContext(ctx, args[0], args[1:]...)

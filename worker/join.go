@@ -19,15 +19,17 @@ type Member struct {
 	Generation int
 	// Peers holds the host:port of each member's Listener, by rank. All are already listening.
 	Peers []string
-	// Listener is this member's own. It checks no callers, and Join closes it.
+	// Listener is this member's own. It checks no callers. Join closes it when the work returns or
+	// its context ends, which interrupts Accept.
 	Listener net.Listener
 }
 
-// Join waits until all members of the gang have joined, then calls work and returns its error.
-// The member succeeds if its process then exits with 0.
+// Join waits until all members of the gang have joined, then calls work on the caller's goroutine
+// and returns its error. The member succeeds if its process then exits with 0.
 //
-// The context of work ends when another member fails or the ApplicationMaster is lost. The
-// generation is then over, and the next starts in new containers.
+// The context of work ends with ctx, when another member fails, and when the ApplicationMaster is
+// lost. The generation is then over, and the next starts in new containers. If it is over before
+// all have joined, Join returns an error and does not call work.
 func Join(ctx context.Context, options Options, work func(context.Context, Member) error) error {
 	if work == nil {
 		return errors.New("worker.Join needs a function")

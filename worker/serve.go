@@ -15,8 +15,8 @@ import (
 // maxErrorText is how much of a task's error reaches the ApplicationMaster.
 const maxErrorText = 8 << 10
 
-// Serve runs a pool's tasks by calling task, one call at a time. In and Out must read and write
-// the same JSON as the pool's own types.
+// Serve runs a pool's tasks by calling task, one call at a time and each on a new goroutine. In and
+// Out must read and write the same JSON as the pool's own types.
 //
 // An error or a panic fails that try of that task, and the worker goes on. The call's context ends
 // when the task times out or is cancelled, and when the ApplicationMaster is lost. A task may run
