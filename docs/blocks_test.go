@@ -20,16 +20,28 @@ var goBlock = regexp.MustCompile("(?ms)^ *```go\n(.*?)^ *```$")
 // and blank lines aside. A line "// ..." stands for any number of lines.
 func TestGoBlocksAreCompiledCode(t *testing.T) {
 	sources := goSources(t)
-	for _, page := range []string{"testing.md", "pools-and-gangs.md", "writing-apps.md", "../README.md"} {
-		text, err := os.ReadFile(page)
-		require.NoError(t, err)
-		blocks := goBlock.FindAllStringSubmatch(strings.ReplaceAll(string(text), "\r\n", "\n"), -1)
-		require.NotEmpty(t, blocks, page)
+	for page, blocks := range findInManual(t, goBlock) {
 		for _, block := range blocks {
-			found := slices.ContainsFunc(sources, func(source string) bool { return quotes(block[1], source) })
-			assert.True(t, found, "%s has a block that is in no Go file:\n%s", page, block[1])
+			found := slices.ContainsFunc(sources, func(source string) bool { return quotes(block, source) })
+			assert.True(t, found, "%s has a block that is in no Go file:\n%s", page, block)
 		}
 	}
+}
+
+// findInManual returns, by page, the first group of each match of pattern.
+func findInManual(t *testing.T, pattern *regexp.Regexp) map[string][]string {
+	pages, err := filepath.Glob("*.md")
+	require.NoError(t, err)
+	found := make(map[string][]string)
+	for _, page := range append(pages, "../README.md", "../CONTRIBUTING.md") {
+		text, err := os.ReadFile(page)
+		require.NoError(t, err)
+		for _, match := range pattern.FindAllStringSubmatch(strings.ReplaceAll(string(text), "\r\n", "\n"), -1) {
+			found[page] = append(found[page], match[1])
+		}
+	}
+	require.NotEmpty(t, found)
+	return found
 }
 
 func TestQuotes(t *testing.T) {
