@@ -99,9 +99,16 @@ func (d *dispatcher) work(node yarn.NodeID, l *lane) {
 	for op := d.next(node, l, nil); op != nil; op = d.next(node, l, op) {
 		op.unwatch()
 		unreachable, err := d.run(op)
-		op.done(err)
+		// A node gets one retry budget, not one for each operation in its line. The line is taken
+		// before anyone hears of the failure, so that a call made in answer to it gets its own try.
+		var stranded []*operation
 		if unreachable {
-			d.failWaiting(l, err)
+			stranded = d.takeWaiting(l)
+		}
+		op.done(err)
+		for _, waiting := range stranded {
+			waiting.unwatch()
+			waiting.done(err)
 		}
 	}
 }
@@ -154,14 +161,10 @@ func (d *dispatcher) acquireAndCall(ctx context.Context, op *operation) error {
 	return op.call(ctx)
 }
 
-// failWaiting gives a node one retry budget, not one for each operation in its line.
-func (d *dispatcher) failWaiting(l *lane, err error) {
+func (d *dispatcher) takeWaiting(l *lane) []*operation {
 	d.mu.Lock()
+	defer d.mu.Unlock()
 	waiting := l.waiting
 	l.waiting = nil
-	d.mu.Unlock()
-	for _, op := range waiting {
-		op.unwatch()
-		op.done(err)
-	}
+	return waiting
 }
