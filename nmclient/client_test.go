@@ -2,6 +2,7 @@ package nmclient_test
 
 import (
 	"context"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -51,6 +52,7 @@ func TestEachAsyncCallHasItsCallback(t *testing.T) {
 		require.Len(t, m.Errors, 1)
 		assert.Equal(t, nmclient.OpStatus, m.Errors[0].Op)
 		assert.ErrorIs(t, m.Errors[0], yarn.ErrContainerNotFound)
+		assert.Equal(t, 1, strings.Count(m.Errors[0].Error(), yarn.ErrContainerNotFound.Error()), m.Errors[0])
 	})
 }
 

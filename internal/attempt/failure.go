@@ -34,6 +34,9 @@ func FirstFailure(method string, failed []*protocol.ContainerExceptionMap, err e
 // Classify makes the plain exceptions by which a NodeManager disowns a container match
 // [yarn.ErrContainerNotFound].
 func Classify(err error) error {
+	if errors.Is(err, yarn.ErrContainerNotFound) {
+		return err
+	}
 	if Says(err, "is not handled by this NodeManager", "was recently stopped", "Unknown container", "Specified container does not exist") {
 		return fmt.Errorf("%w: %w", yarn.ErrContainerNotFound, err)
 	}
