@@ -15,7 +15,7 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// Options configure a [Client]. What is nil is as in the amrmclient.
+// Options configure a [Client]. A nil field takes its value from the [amrmclient.Options].
 type Options struct {
 	// Credentials hold the tokens and secrets that containers get. Those that are for the
 	// ApplicationMaster alone are left out.
@@ -65,8 +65,8 @@ func New(rm *amrmclient.Client, handler Handler, options Options) (*Client, erro
 	}, nil
 }
 
-// Close fails the operations that are under way, and closes the connections. It stops no
-// container, and may be called inside a callback.
+// Close fails the operations that are under way, and all later ones, with [amrmclient.ErrClosed].
+// It stops no container that has started, and may be called inside a callback.
 func (c *Client) Close() error {
 	c.dispatcher.close()
 	return c.nodes.Close()

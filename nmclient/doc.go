@@ -13,6 +13,14 @@
 //
 // Every operation has a blocking form, which fires no callback. Inside a callback it delays other
 // callbacks, never heartbeats. Operations on one container reach its node in the order of the calls.
+// If the context ends first, an operation that still waits its turn is dropped; one that was
+// already sent may yet take effect.
+//
+// # Failures
+//
+// A failed operation is an [*Error]. A node that does not answer is tried for as long as
+// yarn.client.nodemanager-connect.max-wait-ms says, which by default outlasts a NodeManager's
+// restart. Then all that waits for that node fails together.
 //
 // # Changing a running container
 //

@@ -8,7 +8,8 @@ import (
 )
 
 // Handler hears the outcome of each async call, exactly once. The Run method of amrmclient calls
-// it, one callback at a time, with Run's context.
+// it, one callback at a time, with Run's context. It hears nothing once that client has
+// unregistered or been closed.
 type Handler interface {
 	// OnContainerStarted means that the NodeManager has accepted the launch. If a download or the
 	// program itself fails, that comes later, as the completion.
@@ -96,6 +97,7 @@ type Error struct {
 	Err error
 }
 
+// Error names the operation, the container and its node, and gives the cause.
 func (e *Error) Error() string {
 	return fmt.Sprintf("%s of %v on %v: %v", e.Op, e.Container.ID, e.Container.Node, e.Err)
 }
