@@ -55,6 +55,18 @@ func TestReservationIDPrintsAsHadoopDoes(t *testing.T) {
 	assert.Equal(t, "reservation_1700000000000_0042", id.String())
 }
 
+func TestTheZeroReservationIDIsEmptyTextLikeTheOtherIDs(t *testing.T) {
+	text, err := yarn.ReservationID{}.MarshalText()
+	require.NoError(t, err)
+	assert.Empty(t, text)
+
+	id := yarn.ReservationID{Cluster: 1, Seq: 2}
+	require.Error(t, id.UnmarshalText([]byte("nonsense")))
+	assert.Equal(t, yarn.ReservationID{Cluster: 1, Seq: 2}, id)
+	require.NoError(t, id.UnmarshalText(text))
+	assert.Zero(t, id)
+}
+
 func FuzzParseReservationID(f *testing.F) {
 	for _, seed := range []string{"reservation_1_0001", "reservation_1", "reservation_-1_2", "reservation_1_9223372036854775808"} {
 		f.Add(seed)

@@ -29,13 +29,10 @@ func (id ReservationID) String() string {
 }
 
 // MarshalText implements [encoding.TextMarshaler].
-func (id ReservationID) MarshalText() ([]byte, error) { return []byte(id.String()), nil }
+func (id ReservationID) MarshalText() ([]byte, error) { return idText(id), nil }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
-func (id *ReservationID) UnmarshalText(text []byte) (err error) {
-	*id, err = ParseReservationID(string(text))
-	return err
-}
+func (id *ReservationID) UnmarshalText(text []byte) error { return setID(id, text, ParseReservationID) }
 
 // Reservation asks for capacity in the future. The ResourceManager picks when, between Arrival and
 // Deadline, each stage gets it.
