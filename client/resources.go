@@ -53,8 +53,8 @@ func (c *Client) ResourceProfiles(ctx context.Context) (map[string]yarn.Resource
 	return convert.ResourceProfiles(reply.GetResourceProfiles(), types), nil
 }
 
-// ResourceProfile returns the size that a profile names, with each amount that is above zero in
-// overrides put in place of its own. An unknown name matches [yarn.ErrInvalidRequest].
+// ResourceProfile returns the size that a profile names, with overrides laid over it as by
+// [yarn.Resource.Override]. An unknown name matches [yarn.ErrInvalidRequest].
 func (c *Client) ResourceProfile(ctx context.Context, name string, overrides yarn.Resource) (yarn.Resource, error) {
 	profiles, err := c.ResourceProfiles(ctx)
 	if err != nil {
@@ -66,10 +66,5 @@ func (c *Client) ResourceProfile(ctx context.Context, name string, overrides yar
 		return yarn.Resource{}, fmt.Errorf("%w: no resource profile %.100q%s; the cluster has %s",
 			yarn.ErrInvalidRequest, name, suggest.DidYouMean(name, names), listNames(names))
 	}
-	for kind, amount := range overrides.All() {
-		if amount > 0 {
-			size = size.With(kind, amount)
-		}
-	}
-	return size, nil
+	return size.Override(overrides), nil
 }

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -96,9 +95,7 @@ func masterLaunch(sc yarn.SubmissionContext) (*protocol.ContainerLaunchContext, 
 }
 
 func masterRequest(sc yarn.SubmissionContext) *protocol.ResourceRequest {
-	size := sc.MasterResource
-	size.MemoryMB = cmp.Or(size.MemoryMB, defaultMasterMemoryMB)
-	size.VCores = cmp.Or(size.VCores, 1)
+	size := yarn.Resource{MemoryMB: defaultMasterMemoryMB, VCores: 1}.Override(sc.MasterResource)
 	return &protocol.ResourceRequest{
 		Priority:            &protocol.Priority{Priority: new(int32(0))},
 		ResourceName:        new("*"),

@@ -16,6 +16,13 @@ func ExampleResource() {
 	// Output: <memory:12288, vCores:6, yarn.io/gpu: 3> true 0.75
 }
 
+func ExampleResource_Override() {
+	profile := yarn.Resource{MemoryMB: 4096, VCores: 2}.With(yarn.ResourceGPU, 1)
+
+	fmt.Println(profile.Override(yarn.Resource{VCores: 8}.With("scratch", 10)))
+	// Output: <memory:4096, vCores:8, scratch: 10, yarn.io/gpu: 1>
+}
+
 func ExampleParseResource() {
 	types := yarn.ResourceTypes{yarn.ResourceGPU: "", "scratch": "Mi"} // from client.Client.ResourceTypes
 

@@ -1,6 +1,7 @@
 package yarn
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -38,6 +39,12 @@ func (r Resource) Min(other Resource) Resource {
 // Max returns the larger amount of each type.
 func (r Resource) Max(other Resource) Resource {
 	return r.combine(other, func(a, b int64) int64 { return max(a, b) })
+}
+
+// Override returns r with each amount that is not zero in changes put in place of its own. It lays
+// a user's choices over a profile or a default.
+func (r Resource) Override(changes Resource) Resource {
+	return r.combine(changes, func(own, changed int64) int64 { return cmp.Or(changed, own) })
 }
 
 // Mul multiplies every amount by factor. It computes in float64, as Hadoop does, so 100 × 0.07

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -56,12 +55,11 @@ func (s *size) resolve(ctx context.Context, rm *client.Client) (yarn.Resource, e
 			return r, fmt.Errorf("-%s_resources: %w", s.name, err)
 		}
 	}
-	r.MemoryMB, r.VCores = cmp.Or(r.MemoryMB, s.amounts.MemoryMB), cmp.Or(r.VCores, s.amounts.VCores)
+	r = s.amounts.Override(r)
 	if s.profile != "" {
 		return rm.ResourceProfile(ctx, s.profile, r)
 	}
-	r.MemoryMB, r.VCores = cmp.Or(r.MemoryMB, 1024), cmp.Or(r.VCores, 1)
-	return r, nil
+	return yarn.Resource{MemoryMB: 1024, VCores: 1}.Override(r), nil
 }
 
 func positive(to *int64) func(string) error {
