@@ -5,6 +5,8 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/internal/daemon"
+	"github.com/yarnkit/yarnkit/internal/rmweb"
+	"github.com/yarnkit/yarnkit/internal/webclient"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
@@ -68,3 +70,12 @@ func (c *Client) Raw() protocol.ApplicationClientProtocolClient { return c.stub 
 // Close drops the connection, and fails the calls in flight and all later ones. Applications keep
 // running.
 func (c *Client) Close() error { return c.channel.Close() }
+
+// webService returns a client of the ResourceManager's web service, which knows what its RPCs do not.
+func (c *Client) webService() (_ *rmweb.Client, closeWeb func(), _ error) {
+	web, err := webclient.New(c.conf, webclient.Options{Credentials: c.opts.Credentials, Logger: c.opts.Logger, Dial: c.opts.Dial})
+	if err != nil {
+		return nil, nil, err
+	}
+	return rmweb.New(c.conf, web), web.Close, nil
+}

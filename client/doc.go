@@ -16,7 +16,7 @@
 //
 // [Client.Application], [Client.Attempts] and [Client.Containers] report. [Client.Kill],
 // [Client.Move], [Client.SetPriority], [Client.SetExpiry], [Client.FailAttempt] and [Client.Signal]
-// control.
+// control. [Client.Explain] says why an application waits.
 //
 // # Learning what the cluster offers
 //
@@ -27,6 +27,9 @@
 // # Failures
 //
 // A client finds the active ResourceManager by itself, and repeats a call across a failover where
-// that is safe. A refusal is a *yarn.RemoteError; test for its kind with errors.Is and the
+// that is safe. A refusal is a [*yarn.RemoteError]; test for its kind with [errors.Is] and the
 // sentinels of package yarn.
+//
+// Every call returns once its context has ended. A change that it had already sent, such as a
+// kill, may still take effect.
 package client

@@ -88,8 +88,12 @@ func (c *Client) Explain(ctx context.Context, app yarn.ApplicationID) (Explanati
 		return explanation(report, WaitNone, fmt.Sprintf("The application has ended: it is %s.", report.State)), nil
 	}
 	if report.State != yarn.AppRunning {
-		if sentence, err := c.starting(ctx, report); sentence != "" || err != nil {
-			return explanation(report, WaitStarting, sentence), err
+		sentence, err := c.starting(ctx, report)
+		if err != nil {
+			return Explanation{}, err
+		}
+		if sentence != "" {
+			return explanation(report, WaitStarting, sentence), nil
 		}
 	}
 

@@ -68,7 +68,7 @@ func (q *inquiry) queueFull() string {
 			used = queue.Stats.Allocated
 		}
 		// The root's limit is the nodes themselves, which have a check of their own.
-		if limit := q.limit(queue); queue.Path != "root" && exceeds(used.Add(q.least()), limit) {
+		if limit := q.limit(queue); queue.Path != RootQueue && exceeds(used.Add(q.least()), limit) {
 			return fmt.Sprintf("queue %s is full%s: it holds %s of its limit of %s",
 				queue.Path, q.where(), describeLike(used, q.Resource), describeLike(limit, q.Resource))
 		}

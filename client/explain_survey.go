@@ -5,37 +5,8 @@ import (
 	"strings"
 
 	"github.com/yarnkit/yarnkit/internal/rmweb"
-	"github.com/yarnkit/yarnkit/internal/webclient"
 	"github.com/yarnkit/yarnkit/yarn"
 )
-
-// QueueUsage returns what each queue holds in each partition, by the queue's path. It asks the
-// ResourceManager's web service, because [Client.Queue] can count only the default partition. Under
-// the Fair Scheduler, which has no partitions, it is empty.
-func (c *Client) QueueUsage(ctx context.Context) (map[string]map[yarn.Partition]yarn.Resource, error) {
-	web, closeWeb, err := c.webService()
-	if err != nil {
-		return nil, err
-	}
-	defer closeWeb()
-	queues, err := web.Queues(ctx)
-	if err != nil {
-		return nil, err
-	}
-	usage := make(map[string]map[yarn.Partition]yarn.Resource, len(queues))
-	for path, use := range queues {
-		usage[path] = use.Partitions
-	}
-	return usage, nil
-}
-
-func (c *Client) webService() (_ *rmweb.Client, closeWeb func(), _ error) {
-	web, err := webclient.New(c.conf, webclient.Options{Credentials: c.opts.Credentials, Logger: c.opts.Logger, Dial: c.opts.Dial})
-	if err != nil {
-		return nil, nil, err
-	}
-	return rmweb.New(c.conf, web), web.Close, nil
-}
 
 // clusterState is all that an explanation draws on.
 type clusterState struct {
@@ -58,7 +29,7 @@ func (c *Client) survey(ctx context.Context, web *rmweb.Client, report yarn.Appl
 	if err != nil {
 		return nil, err
 	}
-	root, err := c.Queue(ctx, "root")
+	root, err := c.Queue(ctx, RootQueue)
 	if err != nil {
 		return nil, err
 	}

@@ -53,6 +53,26 @@ func (c *Client) queueNotFound(ctx context.Context, name string) error {
 	return fmt.Errorf("%w: %.100q%s; the cluster has %s", yarn.ErrQueueNotFound, name, suggest.DidYouMean(name, spellings), listNames(paths))
 }
 
+// QueueUsage returns what each queue holds in each partition, by the queue's path. It asks the
+// ResourceManager's web service, because [Client.Queue] can count only the default partition. Under
+// the Fair Scheduler, which has no partitions, it is empty.
+func (c *Client) QueueUsage(ctx context.Context) (map[string]map[yarn.Partition]yarn.Resource, error) {
+	web, closeWeb, err := c.webService()
+	if err != nil {
+		return nil, err
+	}
+	defer closeWeb()
+	queues, err := web.Queues(ctx)
+	if err != nil {
+		return nil, err
+	}
+	usage := make(map[string]map[yarn.Partition]yarn.Resource, len(queues))
+	for path, use := range queues {
+		usage[path] = use.Partitions
+	}
+	return usage, nil
+}
+
 // QueueRights returns what the caller may do in each queue. The keys are the scheduler's names for
 // them: full paths, except under an old Capacity Scheduler.
 func (c *Client) QueueRights(ctx context.Context) (map[string]yarn.QueueRights, error) {

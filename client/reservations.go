@@ -17,8 +17,8 @@ import (
 // Reserve books capacity in a reservable queue. Submit an application with the returned id, once
 // the reservation has begun, to use it.
 //
-// If the connection is lost for good, the booking may have been made. The id that comes with such
-// an error is then the one to delete.
+// If ctx ends or the connection is lost for good, the booking may have been made. The id that comes
+// with such an error is then the one to delete.
 func (c *Client) Reserve(ctx context.Context, queue string, reservation yarn.Reservation) (yarn.ReservationID, error) {
 	definition, err := c.reservationMessage(ctx, reservation)
 	if err != nil {
@@ -62,7 +62,7 @@ type ReservationFilter struct {
 	From, Until time.Time
 }
 
-// Reservations lists those of a reservable queue, oldest first.
+// Reservations lists the reservations of a reservable queue, oldest first.
 func (c *Client) Reservations(ctx context.Context, queue string, filter ReservationFilter) ([]yarn.ReservationReport, error) {
 	request := &protocol.ReservationListRequest{
 		Queue:                      &queue,

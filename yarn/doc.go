@@ -16,6 +16,16 @@
 // A [Launch] says what a [Container] runs and which files it needs. A [ContainerStatus] says how
 // that went; its [ExitCause] knows whether the task or the cluster is to blame.
 //
+// # Submitting and reporting
+//
+// A [SubmissionContext] is all that starts an application. [ApplicationReport], [AttemptReport],
+// [ContainerReport], [NodeReport] and [Queue] are what the ResourceManager says of each thing.
+//
+// # Connecting
+//
+// A [Token] proves who is calling, and never prints its [Secret]. A [Dialer] opens a client's
+// connections, and a [Tracer] hears of each of its calls.
+//
 // # Handling errors
 //
 // A daemon's refusal is a [*RemoteError]. Test for a kind of failure with [errors.Is] and a

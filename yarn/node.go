@@ -65,10 +65,3 @@ type ClusterMetrics struct {
 
 	Active, Unhealthy, Lost, Rebooted, Decommissioning, Decommissioned, Shutdown int
 }
-
-// PartitionReport describes one of a cluster's node labels.
-type PartitionReport struct {
-	Partition Partition
-	// Exclusive is false if idle nodes of the partition also serve requests for [DefaultPartition].
-	Exclusive bool
-}

@@ -25,3 +25,10 @@ func (p Partition) Label() string {
 	}
 	return strings.TrimSpace(string(p))
 }
+
+// PartitionReport describes one of a cluster's node labels.
+type PartitionReport struct {
+	Partition Partition
+	// Exclusive is false if idle nodes of the partition also serve requests for [DefaultPartition].
+	Exclusive bool
+}
