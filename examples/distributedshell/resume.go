@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 
@@ -22,6 +23,25 @@ type journal struct {
 	name string
 }
 
+const journalVersion = 1
+
+// journalFile is what a journal holds, as JSON.
+type journalFile struct {
+	Version int
+	Tasks   []*task
+}
+
+func readJournal(r io.Reader) ([]*task, error) {
+	var file journalFile
+	if err := json.NewDecoder(r).Decode(&file); err != nil {
+		return nil, err
+	}
+	if file.Version != journalVersion {
+		return nil, fmt.Errorf("it has version %d, and this program reads version %d", file.Version, journalVersion)
+	}
+	return file.Tasks, nil
+}
+
 func openJournal(conf *yarnconf.Config, stagingDir string) (*journal, error) {
 	fsys, dir, err := hadoopfs.Open(conf, stagingDir, hadoopfs.Options{})
 	if err != nil {
@@ -35,7 +55,7 @@ func (m *master) save(ctx context.Context) {
 	if m.journal == nil {
 		return
 	}
-	content, err := json.Marshal(m.tasks)
+	content, err := json.Marshal(journalFile{Version: journalVersion, Tasks: m.tasks})
 	if err == nil {
 		err = m.journal.fsys.Create(ctx, m.journal.name, bytes.NewReader(content), 0o600)
 	}
@@ -57,7 +77,7 @@ func (m *master) resume(ctx context.Context, survivors []yarn.Container) error {
 		return err
 	}
 	defer file.Close()
-	if err := json.NewDecoder(file).Decode(&m.tasks); err != nil {
+	if m.tasks, err = readJournal(file); err != nil {
 		return fmt.Errorf("reading the journal: %w", err)
 	}
 	m.unaccounted = map[yarn.ContainerID]*task{}
