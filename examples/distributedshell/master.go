@@ -46,7 +46,9 @@ func runMaster(ctx context.Context) error {
 		return err
 	}
 	// Each file costs a container time, so it gets only the command's own.
-	job.Launch.Files = slices.DeleteFunc(container.Files, func(f yarn.LocalFile) bool { return !slices.Contains(job.Files, f.Name) })
+	job.Launch.Files = slices.DeleteFunc(slices.Clone(container.Files), func(f yarn.LocalFile) bool {
+		return !slices.Contains(job.Files, f.Name)
+	})
 
 	m := &master{job: job, log: newLogger(os.Stderr, job.LogLevel), tasks: newTasks(job.Count), inContainer: map[yarn.ContainerID]*task{}}
 	if job.Resumable {
@@ -55,7 +57,9 @@ func runMaster(ctx context.Context) error {
 		}
 		defer m.journal.fsys.Close()
 	}
-	m.rm, err = amrmclient.New(conf, m, amrmclient.Options{Logger: m.log, OnSurvivors: m.onSurvivors, OnMissed: m.onMissed})
+	m.rm, err = amrmclient.New(conf, m, amrmclient.Options{
+		Container: container, Logger: m.log, OnSurvivors: m.onSurvivors, OnMissed: m.onMissed,
+	})
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -13,6 +14,7 @@ import (
 	"github.com/yarnkit/yarnkit/applogs"
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 	"github.com/yarnkit/yarnkit/yarntest"
 )
@@ -91,9 +93,18 @@ func supervise(ctx context.Context, rm *client.Client, app *appsubmit.App, progr
 
 	var failed *appsubmit.FailedError
 	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() error { return printOutput(groupCtx, logs, app.ID(), console, follow) })
+	startOutput := sync.OnceFunc(func() {
+		group.Go(func() error { return printOutput(groupCtx, logs, app.ID(), console, follow) })
+	})
+	onStatus := func(s appsubmit.Status) {
+		progress.onStatus(s)
+		// To ask for logs any sooner would only slow the node that is starting the ApplicationMaster.
+		if state := s.Report.State; state == yarn.AppRunning || state.Ended() {
+			startOutput()
+		}
+	}
 	group.Go(func() error {
-		if _, err := app.Watch(groupCtx, progress.onStatus); !errors.As(err, &failed) {
+		if _, err := app.Watch(groupCtx, onStatus); !errors.As(err, &failed) {
 			return err
 		}
 		return nil // the output of a failed application is still wanted
