@@ -83,9 +83,12 @@ func (o *options) register(flags *flag.FlagSet) {
 	flags.BoolVar(&o.local, "local", false, "run on an embedded cluster on this machine, which needs no Hadoop")
 	flags.BoolVar(&o.detach, "detach", false, "print the application id and leave the application running")
 	flags.BoolVar(&o.follow, "follow", false, "print lines as they come, each after its container's id")
-	flags.BoolFunc("debug", "log what the submitter and the ApplicationMaster do", func(string) error {
-		o.job.LogLevel = slog.LevelDebug
-		return nil
+	flags.BoolFunc("debug", "log what the submitter and the ApplicationMaster do", func(text string) error {
+		on, err := strconv.ParseBool(text)
+		if on {
+			o.job.LogLevel = slog.LevelDebug
+		}
+		return errors.Unwrap(err)
 	})
 	flags.Func("timeout", "kill the application after this many `milliseconds` (default: never)", milliseconds(&o.timeout))
 

@@ -104,6 +104,11 @@ func TestProxyUserIsNotGivenTheKeytab(t *testing.T) {
 	require.Zero(t, parse(t, "-principal ada -keytab k -proxy_user bob true").spec.Keytab)
 }
 
+func TestDebugCanBeSwitchedOff(t *testing.T) {
+	require.Equal(t, slog.LevelDebug, parse(t, "-debug true").job.LogLevel)
+	require.Equal(t, slog.LevelWarn, parse(t, "-debug=false true").job.LogLevel)
+}
+
 func TestLogPropertiesSetTheLevel(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "log4j.properties")
 	require.NoError(t, os.WriteFile(file, []byte("# log4j.rootLogger=ERROR\nlog4j.rootLogger = info,console\n"), 0o600))

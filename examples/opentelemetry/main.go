@@ -37,7 +37,9 @@ func listNodes(ctx context.Context, tracer trace.Tracer) error {
 		return err
 	}
 	defer cluster.Close()
-	cluster.Inject(yarntest.Fault{Method: "getClusterNodes", After: true, Drop: true})
+	if err := cluster.Inject(yarntest.Fault{Method: "getClusterNodes", After: true, Drop: true}); err != nil {
+		return err
+	}
 
 	rm, err := client.New(cluster.Config(), client.Options{Dial: cluster.Dial, Trace: spans(tracer)})
 	if err != nil {
