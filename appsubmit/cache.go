@@ -41,7 +41,7 @@ func newCache(root *stagingRoot, user string) *cache {
 
 // place stages s from the cache, after adding it if need be. It reports false
 // if s has to be uploaded in the ordinary way.
-func (c *cache) place(ctx context.Context, s *source, m *meter) (bool, error) {
+func (c *cache) place(ctx context.Context, s *source) (bool, error) {
 	sum, err := s.hash(ctx)
 	if err != nil {
 		return false, err
@@ -61,12 +61,12 @@ func (c *cache) place(ctx context.Context, s *source, m *meter) (bool, error) {
 	for _, entry := range entries {
 		if s.canUse(entry) {
 			s.record(c.root.URL(path.Join(dir, entry.Name)), entry)
-			m.add(entry.Size)
+			s.meter.stored.Store(entry.Size)
 			return true, nil
 		}
 	}
 	s.sum = sum
-	return true, s.upload(ctx, c.root, path.Join(dir, rand.Text()+"-"+plainName(s.base())), m)
+	return true, s.upload(ctx, c.root, path.Join(dir, rand.Text()+"-"+plainName(s.base())))
 }
 
 // canUse passes over uploads under way, and names by which a NodeManager would unpack wrongly.

@@ -25,6 +25,7 @@ type source struct {
 	runsOn     *platform   // set for the executable: what the nodes run
 	masterOnly bool
 	sum        string // the hash that the upload must have, if it is for the cache
+	meter      meter
 
 	staged yarn.LocalFile // set by upload or useInPlace
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"io"
 	"path"
 
 	"github.com/yarnkit/yarnkit/internal/manifest"
@@ -25,7 +24,10 @@ func (s *submission) stage(ctx, sweepCtx context.Context) error {
 	s.sweeping.Go(func() { s.root.sweep(sweepCtx, s.rm, id, owner) })
 
 	cache := newCache(s.root, cmp.Or(owner, s.rm.Options().Credentials.User()))
-	if err := uploadAll(ctx, s.root, dir, cache, s.sources, newMeter(s.sources, s.spec.OnUpload)); err != nil {
+	stopReports := reportUploads(s.sources, s.spec.OnUpload)
+	err = uploadAll(ctx, s.root, dir, cache, s.sources)
+	stopReports()
+	if err != nil {
 		return err
 	}
 	for _, source := range s.sources {
@@ -49,7 +51,7 @@ func (s *submission) stageManifest(ctx context.Context) error {
 		return err
 	}
 	source := &source{File: File{Name: manifest.Name, Content: content}}
-	if err := source.upload(ctx, s.root, path.Join(s.dir, manifest.Name), io.Discard); err != nil {
+	if err := source.upload(ctx, s.root, path.Join(s.dir, manifest.Name)); err != nil {
 		return err
 	}
 	s.files = append(s.files, source.staged)

@@ -1,6 +1,7 @@
 package appsubmit_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -196,6 +198,35 @@ func TestUploadsRunInParallel(t *testing.T) {
 	}))
 	require.NoError(t, app.Kill(t.Context(), ""))
 	r.nothingIsLeft()
+}
+
+// pausingFS reads the first three bytes of a local file, and then waits.
+type pausingFS struct {
+	hadoopfs.FS
+	pause func()
+}
+
+func (p pausingFS) Create(ctx context.Context, name string, content io.Reader, perm fs.FileMode) error {
+	var head bytes.Buffer
+	if file, bare := content.(*os.File); bare {
+		if _, err := io.CopyN(&head, file, 3); err != nil {
+			return err
+		}
+		p.pause()
+	}
+	return p.FS.Create(ctx, name, io.MultiReader(&head, content), perm)
+}
+
+func TestAFileSystemGetsTheBareFileAndItsProgressIsStillHeard(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, yarntest.Options{InMemory: true, Run: idle})
+		var uploads []appsubmit.Upload
+		spec := withFiles(appsubmit.File{Path: writeFile(t, "a", "0123456789")})
+		spec.FileSystem, spec.StagingDir = pausingFS{hadoopfs.Local(), func() { time.Sleep(150 * time.Millisecond) }}, t.TempDir()
+		spec.OnUpload = func(u appsubmit.Upload) { uploads = append(uploads, u) }
+		r.submit(spec)
+		assert.Equal(t, []appsubmit.Upload{{Total: 10}, {Sent: 3, Total: 10}, {Sent: 10, Total: 10}}, uploads)
+	})
 }
 
 func TestAnInterruptedSubmissionIsUndone(t *testing.T) {

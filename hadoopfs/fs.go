@@ -35,7 +35,8 @@ type FS interface {
 
 	// Create stores content as a file, making missing parents and replacing any
 	// file of that name. It is atomic: a reader finds the old file or the whole
-	// new one, and a failure leaves no part behind.
+	// new one, and a failure leaves no part behind. It does not close content,
+	// and may still be reading from it for a moment after a failure.
 	Create(ctx context.Context, name string, content io.Reader, perm fs.FileMode) error
 
 	// MkdirAll makes a folder and its missing parents, with permissions perm.

@@ -83,7 +83,7 @@ func (local) Create(ctx context.Context, name string, content io.Reader, perm fs
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, contextReader{ctx, content})
+	err = fill(ctx, file, content)
 	// The umask has narrowed perm, and HDFS would not have.
 	if err = errors.Join(err, file.Chmod(perm), file.Close()); err == nil {
 		err = os.Rename(temporary, name)
@@ -92,6 +92,33 @@ func (local) Create(ctx context.Context, name string, content io.Reader, perm fs
 		return errors.Join(err, os.Remove(temporary))
 	}
 	return nil
+}
+
+// copyStep is how much the kernel copies between two looks at the context.
+const copyStep = 4 << 20
+
+// fill copies content to file until ctx ends. A regular file is not wrapped in a
+// contextReader, which would hide it from the kernel's own file-to-file copy.
+func fill(ctx context.Context, file *os.File, content io.Reader) error {
+	if !isRegularFile(content) {
+		_, err := io.Copy(file, contextReader{ctx, content})
+		return err
+	}
+	for ctx.Err() == nil {
+		if n, err := file.ReadFrom(io.LimitReader(content, copyStep)); err != nil || n < copyStep {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func isRegularFile(r io.Reader) bool {
+	file, ok := r.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
 }
 
 func (local) MkdirAll(_ context.Context, name string, perm fs.FileMode) error {
