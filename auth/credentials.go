@@ -85,6 +85,7 @@ func (c *Credentials) TokenFile() TokenFile {
 
 // WorkerTokenFile returns what an ApplicationMaster passes to its workers: all
 // that it holds but the tokens with which it speaks to the ResourceManager.
+// nmclient does so by itself; this is for workers that are started another way.
 func (c *Credentials) WorkerTokenFile() TokenFile {
 	file := c.TokenFile()
 	maps.DeleteFunc(file.Tokens, func(_ string, token yarn.Token) bool {

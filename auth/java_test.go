@@ -15,7 +15,7 @@ import (
 )
 
 func TestHadoopReadsAndWritesTheSameTokenFiles(t *testing.T) {
-	paths := []string{write(t, sampleFile().Marshal()), write(t, sampleFile().MarshalProtobuf())}
+	paths := []string{write(t, sampleFile().Marshal()), write(t, asProtobuf(sampleFile()))}
 	out := hadooptest.Program{Source: "testdata/Rewrite.java", Version: hadooptest.DefaultVersion, Args: paths}.Run(t)
 
 	text := auth.EncodeToken(sampleFile().Tokens["ns"])

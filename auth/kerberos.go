@@ -1,9 +1,6 @@
 package auth
 
 import (
-	"context"
-	"errors"
-
 	"github.com/yarnkit/yarnkit/internal/kerberos"
 )
 
@@ -43,22 +40,4 @@ func (c *Credentials) Principal() string {
 		return login.Principal()
 	}
 	return ""
-}
-
-// Keytab returns the path of the keytab that the login uses, or "" if it uses none.
-func (c *Credentials) Keytab() string {
-	if login := kerberos.LoginOf(c); login != nil {
-		return login.Keytab()
-	}
-	return ""
-}
-
-// Negotiate returns the value of an Authorization header that proves the Kerberos
-// login to the web server on host (SPNEGO). Each value is good for one request.
-func (c *Credentials) Negotiate(ctx context.Context, host string) (string, error) {
-	login := kerberos.LoginOf(c)
-	if login == nil {
-		return "", errors.New("the server asks for Kerberos, and there is no Kerberos login: run kinit, and set hadoop.security.authentication to kerberos")
-	}
-	return login.Negotiate(ctx, host)
 }

@@ -10,8 +10,7 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// MaxTokenFileSize is the size in bytes of the largest token file that is read.
-const MaxTokenFileSize = 16 << 20
+const maxTokenFileSize = 16 << 20
 
 // A token file opens with the magic and then one byte that names its format.
 const (
@@ -36,7 +35,7 @@ func ReadTokenFile(path string) (TokenFile, error) {
 		return TokenFile{}, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, MaxTokenFileSize+1))
+	data, err := io.ReadAll(io.LimitReader(f, maxTokenFileSize+1))
 	if err != nil {
 		return TokenFile{}, err
 	}
@@ -47,11 +46,12 @@ func ReadTokenFile(path string) (TokenFile, error) {
 	return file, nil
 }
 
-// ParseTokenFile decodes either of Hadoop's two formats. The result shares no memory with data.
+// ParseTokenFile decodes either of Hadoop's two formats, up to 16 MiB. The result
+// shares no memory with data.
 func ParseTokenFile(data []byte) (file TokenFile, err error) {
 	const headerSize = len(fileMagic) + 1
-	if len(data) > MaxTokenFileSize {
-		return file, fmt.Errorf("token file is over the limit of %d MiB", MaxTokenFileSize>>20)
+	if len(data) > maxTokenFileSize {
+		return file, fmt.Errorf("token file is over the limit of %d MiB", maxTokenFileSize>>20)
 	}
 	if len(data) < headerSize || string(data[:len(fileMagic)]) != fileMagic {
 		return file, errors.New("not a token file: it does not start with " + fileMagic + " and a format")

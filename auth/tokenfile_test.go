@@ -8,8 +8,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/ipcpb"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -27,8 +30,27 @@ func sampleFile() auth.TokenFile {
 	}
 }
 
+// asProtobuf writes the newer format, which the package only reads.
+func asProtobuf(f auth.TokenFile) []byte {
+	present := func(b []byte) []byte { return append([]byte{}, b...) } // A nil slice would count as absent.
+	var message ipcpb.Credentials
+	for alias, token := range f.Tokens {
+		message.Tokens = append(message.Tokens, &ipcpb.CredentialsKV{Alias: &alias, Token: &ipcpb.Token{
+			Identifier: present(token.Identifier), Password: present(token.Password.Reveal()), Kind: &token.Kind, Service: &token.Service,
+		}})
+	}
+	for alias, secret := range f.Secrets {
+		message.Secrets = append(message.Secrets, &ipcpb.CredentialsKV{Alias: &alias, Secret: secret.Reveal()})
+	}
+	body, err := proto.Marshal(&message)
+	if err != nil {
+		panic(err)
+	}
+	return protowire.AppendBytes([]byte("HDTS\x01"), body)
+}
+
 func TestBothFormatsRoundTrip(t *testing.T) {
-	for format, data := range [][]byte{sampleFile().Marshal(), sampleFile().MarshalProtobuf()} {
+	for format, data := range [][]byte{sampleFile().Marshal(), asProtobuf(sampleFile())} {
 		assert.EqualValues(t, format, data[4])
 		file, err := auth.ParseTokenFile(data)
 		require.NoError(t, err)
@@ -42,7 +64,7 @@ func TestAFileWithNoTokensStillHasItsHeader(t *testing.T) {
 }
 
 func TestEveryTruncationIsAnError(t *testing.T) {
-	for _, data := range [][]byte{sampleFile().Marshal(), sampleFile().MarshalProtobuf()} {
+	for _, data := range [][]byte{sampleFile().Marshal(), asProtobuf(sampleFile())} {
 		for n := range data {
 			_, err := auth.ParseTokenFile(data[:n])
 			assert.Error(t, err, "%d of %d bytes", n, len(data))
@@ -56,7 +78,7 @@ func TestBadFilesAreNamedWithTheirFault(t *testing.T) {
 		"not a token file":         "<?xml",
 		"format 7 is unknown":      "HDTS\x07",
 		"cut short":                "HDTS\x00\x8c\x7f\xff\xff\xff", // two billion tokens
-		"over the limit of 16 MiB": "HDTS\x00\x00\x00" + strings.Repeat("\x00", auth.MaxTokenFileSize),
+		"over the limit of 16 MiB": "HDTS\x00\x00\x00" + strings.Repeat("\x00", 16<<20),
 	} {
 		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 		_, err := auth.ReadTokenFile(path)
@@ -67,13 +89,13 @@ func TestBadFilesAreNamedWithTheirFault(t *testing.T) {
 
 func FuzzParseTokenFile(f *testing.F) {
 	f.Add(sampleFile().Marshal())
-	f.Add(sampleFile().MarshalProtobuf())
+	f.Add(asProtobuf(sampleFile()))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file, err := auth.ParseTokenFile(data)
 		if err != nil {
 			return
 		}
-		for _, encoded := range [][]byte{file.Marshal(), file.MarshalProtobuf()} {
+		for _, encoded := range [][]byte{file.Marshal(), asProtobuf(file)} {
 			again, err := auth.ParseTokenFile(encoded)
 			require.NoError(t, err)
 			require.Equal(t, file.Marshal(), again.Marshal())

@@ -18,6 +18,8 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/kerberos"
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -47,7 +49,7 @@ type Keeper struct {
 // Start begins to keep the tokens in credentials fresh. It returns nil if they have no keytab.
 // Failures are logged and retried, since the tokens held may be good for a long while yet.
 func Start(conf *yarnconf.Config, credentials *auth.Credentials, options Options) *Keeper {
-	if credentials.Keytab() == "" {
+	if login := kerberos.LoginOf(credentials); login == nil || login.Keytab() == "" {
 		return nil
 	}
 	logger := cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
@@ -114,9 +116,7 @@ func (s *supply) run(ctx context.Context) {
 			retry.Reset()
 			s.logger.InfoContext(ctx, "refreshed a delegation token", "expires", expiry)
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if pace.Sleep(ctx, wait) != nil {
 			return
 		}
 	}

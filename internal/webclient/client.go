@@ -20,6 +20,7 @@ import (
 	"sync"
 
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/kerberos"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -98,11 +99,9 @@ func (c *Client) Do(ctx context.Context, r Request) (*http.Response, error) {
 			return nil, err
 		}
 		if negotiate {
-			header, err := c.creds.Negotiate(ctx, target.Hostname())
-			if err != nil {
-				return nil, fmt.Errorf("%s asks for a Kerberos login: %w", target.Host, err)
+			if err := c.authorize(req); err != nil {
+				return nil, err
 			}
-			req.Header.Set("Authorization", header)
 		}
 		resp, err := c.send(req)
 		var refusal *StatusError
@@ -112,6 +111,21 @@ func (c *Client) Do(ctx context.Context, r Request) (*http.Response, error) {
 		c.negotiating.Store(target.Host, struct{}{})
 		negotiate = true
 	}
+}
+
+// authorize proves the Kerberos login by SPNEGO. A proof is good for one request.
+func (c *Client) authorize(req *http.Request) error {
+	login := kerberos.LoginOf(c.creds)
+	if login == nil {
+		return fmt.Errorf("%s asks for a Kerberos login, and there is none: "+
+			"run kinit, and set hadoop.security.authentication to kerberos", req.URL.Host)
+	}
+	header, err := login.Negotiate(req.Context(), req.URL.Hostname())
+	if err != nil {
+		return fmt.Errorf("%s asks for a Kerberos login: %w", req.URL.Host, err)
+	}
+	req.Header.Set("Authorization", header)
+	return nil
 }
 
 func (c *Client) query(r Request) url.Values {
@@ -155,11 +169,9 @@ func (c *Client) Follow(ctx context.Context, redirect *http.Response, body io.Re
 	}
 	if from.Header.Get("Authorization") != "" && target.Host == from.URL.Host {
 		// A gateway such as HttpFS redirects to itself, and asks again.
-		header, err := c.creds.Negotiate(ctx, target.Hostname())
-		if err != nil {
+		if err := c.authorize(req); err != nil {
 			return nil, err
 		}
-		req.Header.Set("Authorization", header)
 	}
 	return c.send(req)
 }
