@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/yarnkit/yarnkit/internal/notices"
 )
 
 // What [Config.Source] says of a value that came from no file.
@@ -20,11 +22,19 @@ const (
 // safe for concurrent use. Printing it shows no values, since site files can
 // hold passwords.
 type Config struct {
+	warnings
 	settings map[string]setting
 
 	// describesYARN records that a yarn-site.xml or a manifest was read. Only
 	// then does the default ResourceManager address express anyone's intent.
 	describesYARN bool
+}
+
+// warnings lets the clients of one Config give a warning about it only once.
+type warnings = notices.Record
+
+func newConfig() *Config {
+	return &Config{warnings: notices.NewRecord(), settings: map[string]setting{}}
 }
 
 type setting struct {
@@ -34,7 +44,7 @@ type setting struct {
 
 // New returns Hadoop's defaults overlaid with values. It reads no file.
 func New(values map[string]string) *Config {
-	c := &Config{settings: map[string]setting{}}
+	c := newConfig()
 	for _, site := range siteFiles {
 		c.setAll(site.defaults, SourceDefault)
 	}
@@ -45,7 +55,8 @@ func New(values map[string]string) *Config {
 // With returns a copy of c in which key has the given value, even if a site
 // file declared it final.
 func (c *Config) With(key, value string) *Config {
-	changed := &Config{settings: map[string]setting{}, describesYARN: c.describesYARN}
+	changed := newConfig()
+	changed.describesYARN = c.describesYARN
 	maps.Copy(changed.settings, c.settings)
 	changed.settings[currentName(key)] = setting{value, SourceProgram}
 	return changed

@@ -86,7 +86,7 @@ func notFoundIn(dirs []string) error {
 
 // load reads the site files from dirs, which play the part of Java's class path.
 func load(dirs []string) (*Config, error) {
-	c := &Config{settings: map[string]setting{}}
+	c := newConfig()
 	final := map[string]bool{}
 	apply := func(p property) {
 		if p.hasValue && !final[p.name] {
