@@ -64,13 +64,14 @@ func writeFiles(t testing.TB, content files) string {
 }
 
 func outcome(c *Config, key string) string {
-	if _, err := c.Expand(key); err != nil {
+	value, err := c.Expand(key)
+	switch {
+	case err != nil:
 		return refused
+	case c.Source(key) == "":
+		return unset
 	}
-	if value, ok := c.Lookup(key); ok {
-		return value
-	}
-	return unset
+	return value
 }
 
 var caseEnvironment = values{"CASE_FULL": "full", "CASE_EMPTY": "", "CASE_REF": "${a}"}

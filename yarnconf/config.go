@@ -80,21 +80,14 @@ func (c *Config) Source(key string) string {
 }
 
 // Get returns the value of key, with variables expanded and surrounding white
-// space removed, or "" if key is not set.
-func (c *Config) Get(key string) string {
-	value, _ := c.Lookup(key)
-	return trim(value)
-}
-
-// Lookup returns the value of key, with variables expanded and white space
-// kept, and reports whether key is set. A value whose variables cannot be
+// space removed, or "" if key is not set. A value whose variables cannot be
 // expanded is returned as written; [Config.Expand] says why.
-func (c *Config) Lookup(key string) (string, bool) {
-	s, ok := c.settings[currentName(key)]
-	if value, err := c.Expand(key); err == nil {
-		return value, ok
+func (c *Config) Get(key string) string {
+	value, err := c.Expand(key)
+	if err != nil {
+		value = c.settings[currentName(key)].raw
 	}
-	return s.raw, ok
+	return trim(value)
 }
 
 // Strings returns the trimmed, non-empty items of a list separated by commas

@@ -34,3 +34,10 @@ func ExampleConfig_ResourceManagers() {
 	// rm1 one.example.com:8030
 	// rm2 two.example.com:8030
 }
+
+func ExampleConfig_With() {
+	conf := yarnconf.New(map[string]string{"my.output": "${my.root}/out", "my.root": "/data"})
+	trial := conf.With("my.root", "/scratch")
+	fmt.Println(conf.Get("my.output"), trial.Get("my.output"))
+	// Output: /data/out /scratch/out
+}

@@ -133,8 +133,8 @@ func FuzzSiteFile(f *testing.F) {
 			return
 		}
 		for _, key := range conf.Keys() {
-			_, ok := conf.Lookup(key)
-			require.True(t, ok, "key %q", key)
+			require.NotEmpty(t, conf.Source(key), "key %q", key)
+			_ = conf.Get(key)
 			_, _ = conf.Duration(key, 0, 1)
 			_, _ = conf.Int(key, 0)
 			_, _ = conf.address(key, "1")

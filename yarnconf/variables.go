@@ -14,8 +14,8 @@ const maxSubstitutions = 19
 // reference matches an innermost ${name}.
 var reference = regexp.MustCompile(`\$\{[^}$ ]+\}`)
 
-// Expand returns the value of key as [Config.Lookup] does, or an error if its
-// variables form a cycle or need more than 19 substitutions.
+// Expand is [Config.Get], except that it keeps white space, and returns an error
+// if the value's variables form a cycle or need more than 19 substitutions.
 //
 // ${name} stands for a Java system property that has a meaning outside a JVM,
 // such as user.name, or else for another setting. ${env.NAME} stands for an
