@@ -50,7 +50,8 @@ func (a *App) Existing() bool { return a.identity.Load().existing }
 
 // Kill ends the application, waits until it has ended, and removes its staging
 // folder. The reason appears in its diagnostics. Killing an application that
-// has ended is no error.
+// has ended is no error. If ctx ends first, the application may or may not have
+// been killed, and Kill can be called again.
 func (a *App) Kill(ctx context.Context, reason string) error {
 	id := a.ID()
 	if err := a.rm.Kill(ctx, id, reason); err != nil {
@@ -70,6 +71,8 @@ func (a *App) Files() []yarn.LocalFile { return slices.Clone(a.identity.Load().f
 // MasterCredentials waits until the ResourceManager is ready for an unmanaged
 // ApplicationMaster, and returns the credentials to give to amrmclient. With
 // Kerberos it works only for a proxy user; see [client.Client.MasterToken].
+//
+// If ctx ends first, the application stays submitted.
 func (a *App) MasterCredentials(ctx context.Context) (*auth.Credentials, error) {
 	_, token, err := a.rm.MasterToken(ctx, a.ID())
 	if err != nil {

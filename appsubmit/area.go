@@ -102,7 +102,8 @@ func (r *stagingRoot) makePrivate(ctx context.Context, dir string) (owner string
 }
 
 // CheckStaging tries what [Submit] would do in the configured staging folder,
-// with an empty file that it removes again. It returns the folder's URL.
+// with an empty file that it removes again. It returns the folder's URL. If
+// staging is turned off, the error matches [errors.ErrUnsupported].
 func CheckStaging(ctx context.Context, rm *client.Client) (url string, err error) {
 	area := areaOf(rm, Spec{})
 	if area.disabled() {

@@ -45,6 +45,28 @@ func ExampleSubmit() {
 	// Output: nightly SUCCEEDED <nil>
 }
 
+// A scheduler that retries a submission gets the application that it started before.
+func ExampleSubmit_key() {
+	ctx := context.Background()
+	rm, stop := connect()
+	defer stop()
+
+	spec := appsubmit.Spec{Key: "nightly/day-7", Master: appsubmit.Master{Args: []string{"sleep", "600"}}}
+	first, err := appsubmit.Submit(ctx, rm, spec)
+	if err != nil {
+		panic(err)
+	}
+	retry, err := appsubmit.Submit(ctx, rm, spec)
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(retry.Existing(), retry.ID() == first.ID())
+	fmt.Println(retry.Kill(ctx, "no longer needed"))
+	// Output:
+	// true true
+	// <nil>
+}
+
 func ExampleApp_Watch() {
 	ctx := context.Background()
 	rm, stop := connect()

@@ -14,6 +14,7 @@ import (
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/internal/launch"
 	"github.com/yarnkit/yarnkit/internal/manifest"
+	"github.com/yarnkit/yarnkit/internal/webclient"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -157,7 +158,7 @@ func checkNames(sources []*source) error {
 // shippedSettings replaces the path of the CA file, which the nodes do not
 // have, with its certificates.
 func shippedSettings(conf *yarnconf.Config) (map[string]string, error) {
-	const fileKey, pemKey = "yarnkit.tls.ca-file", "yarnkit.tls.ca-pem"
+	const fileKey, pemKey = webclient.KeyCAFile, webclient.KeyCAPEM
 	settings := conf.ForContainers()
 	delete(settings, fileKey)
 	if conf.Get(fileKey) == "" {

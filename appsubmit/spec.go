@@ -56,7 +56,8 @@ type Spec struct {
 	FileSystem hadoopfs.FS
 	// OnUpload hears how the upload of all files together goes: at its start,
 	// about ten times a second, and at its end. Calls come one at a time, from
-	// any goroutine, and never after Submit has returned.
+	// any goroutine, and never after Submit has returned. Uploads do not wait for
+	// the calls between the first and the last.
 	OnUpload func(Upload)
 
 	// Keytab lets the ApplicationMaster log in to Kerberos, and so outlive the

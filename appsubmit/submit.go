@@ -14,6 +14,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/internal/tokenkeeper"
+	"github.com/yarnkit/yarnkit/internal/webclient"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -167,7 +168,7 @@ func (s *submission) actAsSubmitter() {
 	const name = "HADOOP_USER_NAME"
 	_, literal := s.spec.Master.Env[name]
 	_, expanded := s.spec.Master.ExpandEnv[name]
-	if !literal && !expanded && !usesKerberos(s.rm.Config()) {
+	if !literal && !expanded && !webclient.Secured(s.rm.Config()) {
 		s.setMasterEnv(name, s.rm.Options().Credentials.User())
 	}
 }

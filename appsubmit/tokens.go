@@ -17,6 +17,7 @@ import (
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/manifest"
+	"github.com/yarnkit/yarnkit/internal/webclient"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -49,15 +50,11 @@ func newTokenSet(rm *client.Client) *tokenSet {
 	return t
 }
 
-func usesKerberos(conf *yarnconf.Config) bool {
-	return strings.EqualFold(conf.Get("hadoop.security.authentication"), "kerberos")
-}
-
 // collect fetches delegation tokens. Only a Kerberos login can, so a submitter
 // that has a token file alone passes on what it holds.
 func (t *tokenSet) collect(ctx context.Context) error {
 	conf := t.rm.Config()
-	if !usesKerberos(conf) || t.rm.Options().Credentials.Principal() == "" {
+	if !webclient.Secured(conf) || t.rm.Options().Credentials.Principal() == "" {
 		return nil
 	}
 	renewer, err := renewerOf(conf)
@@ -97,7 +94,7 @@ func (t *tokenSet) fetch(ctx context.Context, from issuer, renewer string) error
 
 // findIssuers notes the file systems that the application needs a token for.
 func (t *tokenSet) findIssuers(spec Spec, staging *stagingRoot) error {
-	if !usesKerberos(t.rm.Config()) {
+	if !webclient.Secured(t.rm.Config()) {
 		return nil
 	}
 	add := func(fsys hadoopfs.FS) {

@@ -28,6 +28,7 @@ func (a *App) Wait(ctx context.Context) (yarn.ApplicationReport, error) {
 // Watch is [App.Wait] with news. It calls onChange, on the caller's goroutine,
 // with the first status, the last, and any between them whose state, attempt,
 // progress, container count, tracking URL or reason for waiting has changed.
+// Polling pauses during a call, so a slow one may miss changes, but never the last.
 func (a *App) Watch(ctx context.Context, onChange func(Status)) (yarn.ApplicationReport, error) {
 	why := &explainer{rm: a.rm}
 	defer why.stop()
