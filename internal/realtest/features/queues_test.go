@@ -50,14 +50,8 @@ func TestTheQueueTreeGivesCapacityInEachPartition(t *testing.T) {
 func TestRefreshingQueuesAppliesACapacityChange(t *testing.T) {
 	c := cluster(t)
 	rm := rig.Client(t, c)
-	split := func(ofDefault, ofLab string) {
-		c.RefreshQueues(t, hadooptest.Settings{
-			root + "default.accessible-node-labels.x.capacity": ofDefault,
-			root + "lab.accessible-node-labels.x.capacity":     ofLab,
-		})
-	}
-	split("25", "75")
-	defer split("50", "50")
+	shareX(t, c, "25", "75")
+	defer shareX(t, c, "50", "50")
 
 	lab, err := rm.Queue(t.Context(), "lab")
 	require.NoError(t, err)

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -28,9 +27,7 @@ import (
 // submitContext starts its clock once the cluster is up.
 func submitContext(t *testing.T) context.Context {
 	cluster(t)
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
-	t.Cleanup(cancel)
-	return ctx
+	return patiently(t)
 }
 
 func TestSubmitCollectsTokensThatEndWithTheApplication(t *testing.T) {
