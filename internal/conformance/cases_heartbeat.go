@@ -83,9 +83,7 @@ var heartbeatCases = cases{
 	"grants not yet fetched come on top of a new count": func(s *session) {
 		m := s.newMaster()
 		m.ask(anywhere(1, 2))
-		s.until("the scheduler", func() bool {
-			return len(m.grants) > 0 || s.report(m.id.App).GetAppResourceUsage().GetNumUsedContainers() == 2
-		})
+		s.until("the scheduler", func() bool { return s.report(m.id.App).GetAppResourceUsage().GetNumUsedContainers() == 2 })
 		m.ask(anywhere(1, 1))
 		s.until("three grants", func() bool { m.beat(); return len(m.grants) == 3 })
 	},

@@ -145,6 +145,7 @@ func TestFailedAttemptsCountOnlyInsideTheirWindow(t *testing.T) {
 		for seq := range count {
 			attempt := yarn.AttemptID{App: id, Seq: seq + 1}
 			rig.MasterContainer(t, rm, attempt)
+			time.Sleep(sc.AttemptWindow) // An attempt can be launched sooner than this after the last one's end.
 			require.NoError(t, rm.FailAttempt(t.Context(), attempt))
 		}
 		return id

@@ -53,6 +53,8 @@ var shared = hadooptest.Share(hadooptest.Options{
 		}`},
 		Settings: hadooptest.Settings{
 			"yarn.scheduler.capacity.resource-calculator": "org.apache.hadoop.yarn.util.resource.DominantResourceCalculator",
+			// By default the scheduler passes over a node whose heartbeat is 200 ms late, which would defeat a preference for it.
+			"yarn.scheduler.skip.node.multiplier": "100",
 			// Everyone administers the queues, and so every application, until a test narrows that.
 			"yarn.acl.enable": "true",
 			"yarn.admin.acl":  "${user.name}",

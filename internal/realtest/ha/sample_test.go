@@ -77,17 +77,22 @@ func TestSampleCarriesOnAfterItsApplicationMasterIsKilled(t *testing.T) {
 	gates := sample.NewGates(t)
 	run := sample.Start(t, cluster(t), "-keep_containers_across_application_attempts",
 		"-num_containers", "22", "-shell_command", gates.Command())
-	gates.AwaitStarted(run, sampleSlots)
-	gates.Open(gates.Running()[:3]...)
-	gates.AwaitStarted(run, sampleSlots+3)
 	// The ResourceManager keeps only the containers that a node has reported as running.
 	rm := cluster(t).Active(t)
 	running := regexp.MustCompile(strings.TrimPrefix(run.App().String(), "application") + `_\w+ Container Transitioned from ACQUIRED to RUNNING`)
-	run.Await("the nodes' reports", func() bool { return len(running.FindAllString(rm.Log(), -1)) == 1+sampleSlots+3 })
+	awaitReported := func(workers int) {
+		gates.AwaitStarted(run, workers)
+		run.Await("the nodes' reports", func() bool { return len(running.FindAllString(rm.Log(), -1)) == 1+workers })
+	}
+	awaitReported(sampleSlots)
+	gates.Open(gates.Running()[:3]...)
+	awaitReported(sampleSlots + 3)
 
 	// Three are done, one ends between the attempts, fourteen run on, and four are ungranted.
 	master, _ := run.Containers()
 	require.NoError(t, run.RM.Signal(t.Context(), master.ID, yarn.SignalKill))
+	// Until the signal arrives, the first attempt would fill a free slot with a container that is not kept.
+	run.Await("the first attempt's end", func() bool { return run.Report().Attempt.Seq == 2 })
 	gates.Open(gates.Running()[0])
 	run.Await("the second attempt", func() bool {
 		report := run.Report()
