@@ -96,7 +96,8 @@ func (c *Cluster) start(options Options) error {
 }
 
 // Close kills the containers, stops the daemons and removes the cluster's
-// files, logs included. It may be called more than once.
+// files, logs included. It waits for every call of [Options.Run] to return, so
+// that function must not call it. It may be called more than once.
 func (c *Cluster) Close() error { return c.close() }
 
 // Config returns the configuration that leads clients to this cluster.

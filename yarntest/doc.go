@@ -27,13 +27,15 @@
 //
 // With [Options.InMemory] the same bytes go over pipes and containers are calls
 // of [Options.Run]. There is no listener, file or process, so the cluster works
-// inside a testing/synctest bubble.
+// inside a testing/synctest bubble. Clients connect through [Cluster.Dial], and an
+// application's own servers listen through [Cluster.Listen].
 //
 // # Faults and observations
 //
 // [Cluster.Restart], [Cluster.FailOver], [Cluster.LoseNode], [Cluster.RestartNode],
-// [Cluster.Preempt], [Cluster.CrashMaster], [Cluster.RollKeys], [Cluster.HoldGrants],
-// [Cluster.Disconnect] and [Cluster.Inject] make things go wrong.
+// [Cluster.AnnouncePreemption], [Cluster.Preempt], [Cluster.CrashMaster],
+// [Cluster.RollKeys], [Cluster.HoldGrants], [Cluster.Disconnect] and
+// [Cluster.Inject] make things go wrong.
 // [Cluster.Pending], [Cluster.Held], [Cluster.Outcome] and [Record] show what the
 // daemons saw.
 //

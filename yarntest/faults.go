@@ -56,9 +56,9 @@ func (c *Cluster) AnnouncePreemption(id yarn.ContainerID) error { return c.daemo
 // on with [Cluster.CurrentAttempt].
 func (c *Cluster) CrashMaster(app yarn.ApplicationID) error { return c.daemons.CrashMaster(app) }
 
-// RollKeys rolls the keys of ApplicationMaster and NodeManager tokens. During
-// overlap, heartbeat replies carry a new ApplicationMaster token; afterwards the
-// old one opens no new connection. So overlap must span a heartbeat.
+// RollKeys rolls the keys of ApplicationMaster and NodeManager tokens, and returns
+// at once. During overlap, heartbeat replies carry a new ApplicationMaster token;
+// afterwards the old one opens no new connection. So overlap must span a heartbeat.
 func (c *Cluster) RollKeys(overlap time.Duration) { c.daemons.RollKeys(overlap) }
 
 // HoldGrants stops the scheduler, so that requests and submitted applications

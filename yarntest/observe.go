@@ -12,7 +12,7 @@ import (
 
 // Ask is an entry in the ResourceManager's table of what an application wants.
 type Ask struct {
-	Priority int
+	Priority int32
 	// Location is a host, a rack, or "*" for the entry that holds the total.
 	Location string
 	Count    int
@@ -30,7 +30,7 @@ func (c *Cluster) Pending(app yarn.ApplicationID) []Ask {
 	entries, _ := c.daemons.Demand(app)
 	var asks []Ask
 	for _, e := range entries {
-		ask := Ask{Priority: int(e.Priority), Location: e.Location, Count: int(e.Count), Resource: e.Resource, Strict: !e.Relax}
+		ask := Ask{Priority: e.Priority, Location: e.Location, Count: int(e.Count), Resource: e.Resource, Strict: !e.Relax}
 		if e.Location == scheduler.Anywhere {
 			ask.Partition = yarn.PartitionOf(e.Partition)
 		}
@@ -58,7 +58,8 @@ func (c *Cluster) Outcome(app yarn.ApplicationID) (status yarn.FinalStatus, diag
 
 // Record starts to keep the requests or replies of one type, as the daemons
 // receive or make them. The function that it returns lists those so far, oldest
-// first. They must not be changed.
+// first. They must not be changed. A call that a [Fault] stops before it takes
+// effect is not recorded.
 //
 //	heartbeats := yarntest.Record[*protocol.AllocateRequest](cluster)
 func Record[M proto.Message](c *Cluster) (list func() []M) {

@@ -47,7 +47,8 @@ type Options struct {
 	InMemory bool
 	// Run, if set, is called in place of starting a process, on a goroutine for each
 	// container. It returns the exit code, and must return once ctx is cancelled,
-	// which stands for SIGTERM. No files are fetched. In memory, the default
+	// which stands for SIGTERM; the exit code is then ignored. It may call the
+	// cluster's methods, except Close. No files are fetched. In memory, the default
 	// returns 0 at once.
 	Run func(ctx context.Context, p *Process) int
 
