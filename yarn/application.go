@@ -80,7 +80,8 @@ type ApplicationReport struct {
 	// Partition is the one named at submission. MasterPartition is where the ApplicationMaster runs.
 	Partition, MasterPartition Partition
 
-	// Launched is when the first ApplicationMaster was started.
+	// Submitted and Finished bound the application's life. Launched is when its first
+	// ApplicationMaster was started.
 	Submitted, Launched, Finished time.Time `json:",omitzero"`
 	// Expires is when the ResourceManager will kill the application.
 	Expires time.Time `json:",omitzero"`

@@ -52,8 +52,8 @@ type AttemptReport struct {
 	Started, Finished                time.Time `json:",omitzero"`
 }
 
-// ContainerReport is what the ResourceManager knows of a live container. It forgets a container as
-// soon as that has ended.
+// ContainerReport is what the ResourceManager knows of a live container. The ResourceManager forgets
+// a container as soon as it has ended.
 type ContainerReport struct {
 	ID   ContainerID
 	Node NodeID

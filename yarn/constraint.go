@@ -1,7 +1,8 @@
 package yarn
 
 // Constraint says where containers may go, in terms of the allocation tags of other containers
-// or of node attributes. The types in this file are its only implementations.
+// or of node attributes. It is one of [Affinity], [AntiAffinity], [Cardinality], [HasAttribute],
+// [LacksAttribute], [AllOf] and [AnyOf].
 //
 //	yarn.AllOf{
 //		yarn.AntiAffinity{Tags: []string{"zk"}},

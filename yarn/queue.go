@@ -98,7 +98,8 @@ type QueueShare struct {
 
 // FairShare is a queue's part of the cluster under the Fair Scheduler, in memory and vcores.
 type FairShare struct {
-	// Hadoop 3.5.0 does not report the vcores of Min, so they are zero.
+	// Min is the queue's guarantee, and Max its limit. Hadoop 3.5.0 does not report the vcores of
+	// Min, so they are zero.
 	Min, Max Resource
 	// Steady is the share that the queue would have if every queue were busy.
 	Steady Resource

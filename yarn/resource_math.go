@@ -25,7 +25,7 @@ type SizeLimits struct {
 	MemoryOnly bool
 }
 
-// Add returns r + other. Like all arithmetic here, it saturates rather than wraps.
+// Add returns r + other. Like all arithmetic on a Resource, it saturates rather than wraps.
 func (r Resource) Add(other Resource) Resource { return r.combine(other, addAmounts) }
 
 // Sub returns r - other. Amounts may go below zero; follow it with Max(Resource{}) to clamp them.
