@@ -41,6 +41,7 @@ func (c *Client) Resize(id yarn.ContainerID, size yarn.Resource) error {
 }
 
 // Promote asks for a started opportunistic container to become guaranteed. It answers as [Client.Resize] does.
+// On a node of an exclusive partition the scheduler never obliges, and the outcome matches [yarn.ErrInvalidPartition].
 func (c *Client) Promote(id yarn.ContainerID) error {
 	return c.changeExecution(id, protocol.ContainerUpdateType_PROMOTE_EXECUTION_TYPE, yarn.ExecutionGuaranteed)
 }
@@ -75,6 +76,10 @@ func (c *Client) requestUpdate(id yarn.ContainerID, plan func(now yarn.Container
 	}
 	h.update = u
 	c.queueUpdate(h)
+	if u.kind == protocol.ContainerUpdateType_PROMOTE_EXECUTION_TYPE {
+		node := h.container.Node
+		c.spawn(func() { c.verifyPromotion(h, u, node) })
+	}
 	return nil
 }
 

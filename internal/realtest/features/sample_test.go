@@ -79,6 +79,8 @@ func TestSamplePlacementSpec(t *testing.T) {
 }
 
 func TestSampleOpportunisticContainers(t *testing.T) {
+	// These containers land on any node, and one in an exclusive partition cannot be promoted.
+	relabel(t, cluster(t), "", "")
 	for want, flags := range map[yarn.ExecutionType][]string{
 		yarn.ExecutionOpportunistic: {"-enforce_execution_type"},
 		yarn.ExecutionGuaranteed:    {"-promote_opportunistic_after_start"},
