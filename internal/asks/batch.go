@@ -13,7 +13,7 @@ import (
 
 type sentGroup[Owner any] struct {
 	*group[Owner]
-	sentPlaces []*place
+	sentPlaces []*place[Owner]
 }
 
 // Failure is an entry whose shape the ResourceManager refuses, and how much of it was still wanted.
@@ -81,7 +81,7 @@ func (t *Table[Owner]) Refuse() []Failure[Owner] {
 
 func (t *Table[Owner]) fail(g *group[Owner]) []Failure[Owner] {
 	var failures []Failure[Owner]
-	for e := g.first(g.total); e != nil; e = g.first(g.total) {
+	for e := g.total.first(); e != nil; e = g.total.first() {
 		failures = append(failures, Failure[Owner]{Owner: e.Owner, Count: e.wanted})
 		e.adjust(-e.wanted)
 	}
@@ -104,7 +104,7 @@ func (t *Table[Owner]) Restore() {
 	t.inFlight, t.changed, t.batchLimit = nil, nil, 0
 	for _, g := range t.groups() {
 		g.known, g.changed, g.changedPlaces = false, false, nil
-		maps.DeleteFunc(g.places, func(_ string, p *place) bool {
+		maps.DeleteFunc(g.places, func(_ string, p *place[Owner]) bool {
 			p.changed = false
 			return p.wanted == 0
 		})
@@ -160,7 +160,7 @@ func (g *group[Owner]) write(call *protocol.AllocateRequest) {
 		})
 		return
 	}
-	for _, p := range append([]*place{g.total}, changedPlaces...) {
+	for _, p := range append([]*place[Owner]{g.total}, changedPlaces...) {
 		p.changed = false
 		ask := &protocol.ResourceRequest{
 			AllocationRequestId:  &g.id,
@@ -179,4 +179,4 @@ func (g *group[Owner]) write(call *protocol.AllocateRequest) {
 	}
 }
 
-func (p *place) count() *int32 { return new(int32(min(p.wanted, math.MaxInt32))) }
+func (p *place[Owner]) count() *int32 { return new(int32(min(p.wanted, math.MaxInt32))) }

@@ -8,7 +8,6 @@
 package asks
 
 import (
-	"container/list"
 	"slices"
 	"strings"
 
@@ -49,25 +48,27 @@ type Entry[Owner any] struct {
 	Owner  Owner
 	wanted int
 	group  *group[Owner]
-	seats  []seat
+	seats  []seat[Owner]
 }
 
 // Wanted returns how many of the entry's containers have not been granted or removed.
 func (e *Entry[Owner]) Wanted() int { return e.wanted }
 
-// seat is an entry's position in the line for one place.
-type seat struct {
-	place    *place
-	position *list.Element
+// seat is an entry's position in the line for one place. With container/list, each would be an
+// allocation of its own, and they are most of a large table.
+type seat[Owner any] struct {
+	entry         *Entry[Owner]
+	place         *place[Owner]
+	ahead, behind *seat[Owner]
 }
 
 // place is one count on the ResourceManager, and the entries behind it, oldest first.
-type place struct {
-	name    string
-	relax   bool
-	wanted  int
-	line    list.List
-	changed bool
+type place[Owner any] struct {
+	name        string
+	relax       bool
+	wanted      int
+	front, back *seat[Owner]
+	changed     bool
 }
 
 type groupKey struct {
@@ -83,11 +84,11 @@ type group[Owner any] struct {
 	id     int64
 	key    groupKey
 	spec   Spec
-	total  *place
-	places map[string]*place
+	total  *place[Owner]
+	places map[string]*place[Owner]
 
 	changed       bool
-	changedPlaces []*place
+	changedPlaces []*place[Owner]
 	// known is set once the ResourceManager has accepted a count for the group.
 	known bool
 	// overwritten is the number of the last batch that replaced a known count.
@@ -114,7 +115,8 @@ type Table[Owner any] struct {
 func (t *Table[Owner]) Add(spec Spec, count int, owner Owner) *Entry[Owner] {
 	g := t.groupFor(spec)
 	e := &Entry[Owner]{Owner: owner, group: g}
-	e.seats = make([]seat, 0, 1+len(spec.Hosts)+len(spec.Racks)+len(spec.HostRacks)+len(spec.RackHosts))
+	// The lines point into seats, so it must never grow.
+	e.seats = make([]seat[Owner], 0, 1+len(spec.Hosts)+len(spec.Racks)+len(spec.HostRacks)+len(spec.RackHosts))
 	e.join(g.total)
 	// relax_locality belongs to the level that is fallen back to. Named racks go first, and so win.
 	for _, names := range [][]string{spec.Hosts, spec.RackHosts, spec.Racks} {
@@ -145,10 +147,10 @@ func (t *Table[Owner]) Match(id int64, host, rack string) *Entry[Owner] {
 	if g == nil {
 		return nil
 	}
-	e := g.first(g.places[host])
+	e := g.places[host].first()
 	if e == nil && (!g.key.Strict || g.key.strictPlaces != "") {
-		if e = g.first(g.places[rack]); e == nil {
-			e = g.first(g.total)
+		if e = g.places[rack].first(); e == nil {
+			e = g.total.first()
 		}
 	}
 	if e != nil {
@@ -174,7 +176,7 @@ func (t *Table[Owner]) Reject(id int64, count int) (*Entry[Owner], int) {
 	if g == nil || g.total.wanted == 0 || count <= 0 {
 		return nil, 0
 	}
-	e := g.first(g.total)
+	e := g.total.first()
 	count = min(count, e.wanted)
 	e.adjust(-count)
 	t.forgetIfDone(g)
@@ -195,7 +197,7 @@ func (t *Table[Owner]) groupFor(spec Spec) *group[Owner] {
 		t.byID, t.byKey = map[int64]*group[Owner]{}, map[groupKey]*group[Owner]{}
 	}
 	t.lastID++
-	g := &group[Owner]{id: t.lastID, key: key, spec: spec, total: &place{name: anywhere, relax: !spec.Strict}}
+	g := &group[Owner]{id: t.lastID, key: key, spec: spec, total: &place[Owner]{name: anywhere, relax: !spec.Strict}}
 	t.byID[g.id] = g
 	if !spec.scheduling() {
 		t.byKey[key] = g
@@ -224,26 +226,26 @@ func (t *Table[Owner]) unshare(g *group[Owner]) {
 	}
 }
 
-func (g *group[Owner]) place(name string, relax bool) *place {
+func (g *group[Owner]) place(name string, relax bool) *place[Owner] {
 	p := g.places[name]
 	if p == nil {
 		if g.places == nil {
-			g.places = map[string]*place{}
+			g.places = map[string]*place[Owner]{}
 		}
-		p = &place{name: name, relax: relax}
+		p = &place[Owner]{name: name, relax: relax}
 		g.places[name] = p
 	}
 	return p
 }
 
-func (g *group[Owner]) first(p *place) *Entry[Owner] {
-	if p == nil || p.line.Len() == 0 {
+func (p *place[Owner]) first() *Entry[Owner] {
+	if p == nil || p.front == nil {
 		return nil
 	}
-	return p.line.Front().Value.(*Entry[Owner])
+	return p.front.entry
 }
 
-func (g *group[Owner]) markChanged(p *place) {
+func (g *group[Owner]) markChanged(p *place[Owner]) {
 	if p != nil && p != g.total && !p.changed {
 		p.changed = true
 		g.changedPlaces = append(g.changedPlaces, p)
@@ -251,9 +253,30 @@ func (g *group[Owner]) markChanged(p *place) {
 }
 
 // join puts e at the end of p's line, unless it has just joined it under a repeated name.
-func (e *Entry[Owner]) join(p *place) {
-	if last := p.line.Back(); last == nil || last.Value.(*Entry[Owner]) != e {
-		e.seats = append(e.seats, seat{place: p, position: p.line.PushBack(e)})
+func (e *Entry[Owner]) join(p *place[Owner]) {
+	if p.back != nil && p.back.entry == e {
+		return
+	}
+	e.seats = append(e.seats, seat[Owner]{entry: e, place: p, ahead: p.back})
+	s := &e.seats[len(e.seats)-1]
+	if p.back == nil {
+		p.front = s
+	} else {
+		p.back.behind = s
+	}
+	p.back = s
+}
+
+func (s *seat[Owner]) leave() {
+	if s.ahead == nil {
+		s.place.front = s.behind
+	} else {
+		s.ahead.behind = s.behind
+	}
+	if s.behind == nil {
+		s.place.back = s.ahead
+	} else {
+		s.behind.ahead = s.ahead
 	}
 }
 
@@ -263,7 +286,7 @@ func (e *Entry[Owner]) adjust(by int) {
 		s.place.wanted += by
 		e.group.markChanged(s.place)
 		if e.wanted == 0 {
-			s.place.line.Remove(s.position)
+			s.leave()
 		}
 	}
 	if e.wanted == 0 {
