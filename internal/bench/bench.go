@@ -62,12 +62,15 @@ func (b *bench) yarnkit(pkg string, args ...string) command {
 		}
 		cmd := exec.CommandContext(b.ctx, b.programs[pkg], args...)
 		cmd.Env = b.cluster.Environ()
+		if *profiles != "" {
+			cmd.Env = append(cmd.Env, "PROFILE_DIR="+*profiles)
+		}
 		return cmd, nil
 	}
 }
 
 func (b *bench) java(p hadooptest.Program) command {
-	p.Stock = *stockJVM
+	p.Stock = !*quickJVM
 	return func() (*exec.Cmd, error) { return p.Command(b.ctx) }
 }
 

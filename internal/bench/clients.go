@@ -18,62 +18,48 @@ const peerPackage = "internal/bench/peer"
 //go:embed testdata/Peer.java
 var javaPeer []byte
 
-func (b *bench) peers(work string, measures []measure, args ...string) (contest, error) {
-	p := b.cluster.Java("Peer", args...)
+// peers has the two programs take turns at the same work.
+func (b *bench) peers(work string, measures []measure, javaArgs, yarnkitArgs []string) ([]row, error) {
+	p := b.cluster.Java("Peer", javaArgs...)
 	p.Source = filepath.Join(b.cluster.Dir, "Peer.java")
+	if err := os.WriteFile(p.Source, javaPeer, 0o644); err != nil {
+		return nil, err
+	}
 	// A long run is at its best with the optimizing compiler and a roomy heap.
 	p.Flags = append(p.Flags, "-XX:TieredStopAtLevel=4", "-Xms2g", "-Xmx2g")
 	return contest{
-		work: work, java: b.java(p), yarnkit: b.yarnkit(peerPackage, args...),
+		work: work, java: b.java(p), yarnkit: b.yarnkit(peerPackage, yarnkitArgs...),
 		runs: b.runs, observe: observePrinted, measures: measures,
-	}, os.WriteFile(p.Source, javaPeer, 0o644)
+	}.alternate()
 }
 
-func reports(b *bench) ([]row, error) {
-	app, err := b.finishedApplication()
-	if err != nil {
-		return nil, err
-	}
-	measures := []measure{{name: "reports a second", rate: true}, {name: "client CPU a report", unit: "µs"}}
-	var all []row
-	for _, callers := range []int{1, 16} {
-		c, err := b.peers(fmt.Sprintf("Application reports, %d at a time", callers), measures, "reports", app, strconv.Itoa(callers))
+// reports sets Java's client against a mode of the peer: "reports", or "replay" for the floor.
+func reports(work, mode string, callers int) func(*bench) ([]row, error) {
+	return func(b *bench) ([]row, error) {
+		app, err := b.finishedApplication()
 		if err != nil {
 			return nil, err
 		}
-		rows, err := c.alternate()
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, rows...)
+		measures := []measure{{name: "reports a second", rate: true}, {name: "client CPU a report", unit: "µs"}}
+		n := strconv.Itoa(callers)
+		return b.peers(fmt.Sprintf("%s, %d at a time", work, callers), measures, []string{"reports", app, n}, []string{mode, app, n})
 	}
-	return all, nil
 }
 
 // scriptedHosts is the size of the cluster that the scripted ResourceManager plays.
 const scriptedHosts = 1000
 
-func requests(b *bench) ([]row, error) {
-	rm, err := startScriptedRM(scriptedHosts)
-	if err != nil {
-		return nil, err
-	}
-	defer rm.close()
-	measures := []measure{{name: "time", unit: "s"}, {name: "client CPU", unit: "s"}}
-	var all []row
-	for _, count := range []int{10_000, 100_000} {
-		c, err := b.peers(fmt.Sprintf("%d requests with locality", count), measures,
-			"requests", rm.address, strconv.Itoa(count), strconv.Itoa(scriptedHosts))
+func requests(count int) func(*bench) ([]row, error) {
+	return func(b *bench) ([]row, error) {
+		rm, err := startScriptedRM(scriptedHosts)
 		if err != nil {
 			return nil, err
 		}
-		rows, err := c.alternate()
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, rows...)
+		defer rm.close()
+		measures := []measure{{name: "time", unit: "s"}, {name: "client CPU", unit: "s"}}
+		args := []string{"requests", rm.address, strconv.Itoa(count), strconv.Itoa(scriptedHosts)}
+		return b.peers(fmt.Sprintf("%d requests with locality", count), measures, args, args)
 	}
-	return all, nil
 }
 
 // heartbeats counts the calls that a ResourceManager gets. It has no Java side,

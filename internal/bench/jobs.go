@@ -26,7 +26,7 @@ func (b *bench) shell(work string, containers int) contest {
 		work:    work,
 		java:    b.java(b.cluster.Java("org.apache.hadoop.yarn.applications.distributedshell.Client", args...)),
 		yarnkit: b.yarnkit(samplePackage, args...),
-		runs:    b.runs, observe: observeProcess, measures: processMeasures,
+		runs:    b.runs, observe: b.observeProcess, measures: processMeasures,
 	}
 }
 
@@ -78,6 +78,6 @@ func status(b *bench) ([]row, error) {
 		work:    "Status of an application",
 		java:    b.java(b.cluster.Java("org.apache.hadoop.yarn.client.cli.ApplicationCLI", "application", "-status", app)),
 		yarnkit: b.yarnkit(cliPackage, "status", app),
-		warmUps: 1, runs: b.runs, observe: observeProcess, measures: processMeasures,
+		warmUps: 1, runs: b.runs, observe: b.observeProcess, measures: processMeasures,
 	}.alternate()
 }

@@ -19,14 +19,14 @@ import (
 	"github.com/yarnkit/yarnkit/internal/hadooptest"
 )
 
-// A benchCase measures one piece of work.
+// A benchCase measures one piece of work. Several may share a name.
 type benchCase struct {
 	name    string
 	measure func(*bench) ([]row, error)
 	// scheduled cases depend on how the ResourceManager schedules, and run in each mode.
 	scheduled bool
-	// slow cases run only when they are named.
-	slow bool
+	// extra cases run only when they are named.
+	extra bool
 }
 
 var cases = []benchCase{
@@ -34,24 +34,32 @@ var cases = []benchCase{
 	{name: "ten", measure: shellJob("10 containers", 10), scheduled: true},
 	{name: "master", measure: masterMemory},
 	{name: "status", measure: status},
-	{name: "reports", measure: reports},
-	{name: "requests", measure: requests},
+	{name: "reports", measure: reports("Application reports", "reports", 1)},
+	{name: "reports", measure: reports("Application reports", "reports", 16)},
+	{name: "replay", measure: reports("Replayed bytes", "replay", 1), extra: true},
+	{name: "replay", measure: reports("Replayed bytes", "replay", 16), extra: true},
+	{name: "requests", measure: requests(10_000)},
+	{name: "requests", measure: requests(100_000)},
 	{name: "heartbeats", measure: heartbeats},
-	{name: "pool200", measure: poolJob(200), slow: true},
-	{name: "pool2000", measure: poolJob(2000), slow: true},
+	{name: "pool200", measure: poolJob(200), extra: true},
+	{name: "pool2000", measure: poolJob(2000), extra: true},
 }
 
 const asynchronous, heartbeat = "asynchronous", "heartbeat"
 
-var stockJVM = flag.Bool("stock-jvm", false, "run Java's clients with the JVM's default flags, not those for a quick start")
+var (
+	quickJVM = flag.Bool("quick-jvm", false, "run Java's clients with flags for a quick start, not the JVM's defaults")
+	profiles = flag.String("profiles", "", "write CPU profiles of yarnkit's side of reports and requests to this `folder`")
+)
 
 func main() {
 	var usual, all []string
 	for _, c := range cases {
-		if all = append(all, c.name); !c.slow {
+		if all = append(all, c.name); !c.extra {
 			usual = append(usual, c.name)
 		}
 	}
+	usual, all = slices.Compact(usual), slices.Compact(all)
 	names := flag.String("cases", strings.Join(usual, ","), "what to measure, from: "+strings.Join(all, ", "))
 	modes := flag.String("scheduling", asynchronous+","+heartbeat, "the scheduling modes to measure in")
 	runs := flag.Int("runs", 5, "measured runs of each side")
@@ -91,8 +99,8 @@ func run(ctx context.Context, chosen []benchCase, mode string, runs int) (err er
 	}
 	defer func() { err = errors.Join(err, b.cluster.Close()) }()
 
-	fmt.Printf("\nHadoop %s with %s scheduling, -stock-jvm=%t. Median (lowest–highest) of %d runs.\n\n",
-		hadooptest.ShellVersion, mode, *stockJVM, runs)
+	fmt.Printf("\nHadoop %s with %s scheduling, -quick-jvm=%t. Median (lowest–highest) of %d runs.\n\n",
+		hadooptest.ShellVersion, mode, *quickJVM, runs)
 	printHeader(os.Stdout)
 	for _, c := range chosen {
 		rows, err := c.measure(b)

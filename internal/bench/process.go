@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 )
 
@@ -40,14 +40,30 @@ func (c command) run() (outcome, error) {
 
 var processMeasures = []measure{{name: "time", unit: "s"}, {name: "client CPU", unit: "s"}, {name: "client peak memory", unit: "MB"}}
 
-// observeProcess gives the processMeasures.
-func observeProcess(c command) ([]float64, error) {
-	o, err := c.run()
+// observeProcess gives the processMeasures. A child's peak memory is never reported below that of
+// the process which started it, so GNU time, which is small, stands in between.
+func (b *bench) observeProcess(c command) ([]float64, error) {
+	gnuTime, err := exec.LookPath("time")
+	if err != nil {
+		return nil, fmt.Errorf("GNU time is needed to measure memory: %w", err)
+	}
+	report := filepath.Join(b.cluster.Dir, "peak")
+	o, err := command(func() (*exec.Cmd, error) {
+		cmd, err := c()
+		if err == nil {
+			cmd.Path, cmd.Args = gnuTime, append([]string{"time", "--format=%M", "--output=" + report, cmd.Path}, cmd.Args[1:]...)
+		}
+		return cmd, err
+	}).run()
 	if err != nil {
 		return nil, err
 	}
-	cpu, peakKB := o.state.UserTime()+o.state.SystemTime(), o.state.SysUsage().(*syscall.Rusage).Maxrss
-	return []float64{o.elapsed.Seconds(), cpu.Seconds(), float64(peakKB) / 1024}, nil
+	text, err := os.ReadFile(report)
+	if err != nil {
+		return nil, err
+	}
+	peakKB, err := strconv.ParseFloat(strings.TrimSpace(string(text)), 64)
+	return []float64{o.elapsed.Seconds(), (o.state.UserTime() + o.state.SystemTime()).Seconds(), peakKB / 1024}, err
 }
 
 // observePrinted gives the numbers that a program has measured itself.

@@ -11,6 +11,9 @@ import (
 	"sync"
 	"time"
 
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+
 	"github.com/yarnkit/yarnkit/internal/hadooprpc"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -32,7 +35,8 @@ type scriptedRM struct {
 
 	mu         sync.Mutex
 	asks       map[askKey]*protocol.ResourceRequest
-	granted    int64
+	granted    uint64
+	encoded    []byte // the grants of the last reply; a client has one call in flight
 	heartbeats []time.Time
 }
 
@@ -93,14 +97,17 @@ func (rm *scriptedRM) Allocate(_ context.Context, call *protocol.AllocateRequest
 		}
 	}
 	reply := &protocol.AllocateResponse{ResponseId: new(call.GetResponseId() + 1)}
+	rm.encoded = rm.encoded[:0]
+	room := int32(grantsInAReply)
 	for key, ask := range rm.asks {
-		for ; ask.GetNumContainers() > 0 && len(reply.AllocatedContainers) < grantsInAReply; *ask.NumContainers-- {
-			reply.AllocatedContainers = append(reply.AllocatedContainers, rm.grant(ask))
-		}
-		if ask.GetNumContainers() == 0 {
+		count := min(room, ask.GetNumContainers())
+		rm.encoded = rm.appendGrants(rm.encoded, ask, count)
+		room -= count
+		if *ask.NumContainers -= count; ask.GetNumContainers() == 0 {
 			delete(rm.asks, key)
 		}
 	}
+	reply.ProtoReflect().SetUnknown(rm.encoded)
 	return reply, nil
 }
 
@@ -109,16 +116,37 @@ var containerToken = protocol.FromToken(yarn.Token{
 	Kind: yarn.TokenContainer, Service: "127.1.0.1:1", Identifier: make([]byte, 150), Password: yarn.NewSecret(make([]byte, 20)),
 })
 
-func (rm *scriptedRM) grant(ask *protocol.ResourceRequest) *protocol.Container {
-	rm.granted++
-	attempt := yarn.AttemptID{App: yarn.ApplicationID{Cluster: 1, Seq: 1}, Seq: 1}
-	return &protocol.Container{
-		Id:                  protocol.FromContainerID(yarn.ContainerID{Attempt: attempt, Seq: rm.granted}),
+// The field numbers of the path from a reply to a grant's own number.
+const allocatedContainersField, containerIDField, sequenceField = 3, 1, 3
+
+// appendGrants encodes count grants of a reply. They differ in one number, so the rest is encoded
+// once, which keeps the script's own time out of the measurement.
+func (rm *scriptedRM) appendGrants(reply []byte, ask *protocol.ResourceRequest, count int32) []byte {
+	if count == 0 {
+		return reply
+	}
+	// Encoding fails only for want of a required field.
+	attempt, _ := proto.Marshal(&protocol.ContainerID{
+		AppAttemptId: protocol.FromAttemptID(yarn.AttemptID{App: yarn.ApplicationID{Cluster: 1, Seq: 1}, Seq: 1}),
+	})
+	rest, _ := proto.Marshal(&protocol.Container{
 		NodeId:              protocol.FromNodeID(yarn.NodeID{Host: ask.GetResourceName(), Port: 1}),
 		NodeHttpAddress:     new(ask.GetResourceName() + ":2"),
 		Resource:            ask.GetCapability(),
 		Priority:            ask.GetPriority(),
 		ContainerToken:      containerToken,
 		AllocationRequestId: ask.AllocationRequestId,
+	})
+	var id, grant []byte
+	for range count {
+		rm.granted++
+		id = protowire.AppendVarint(protowire.AppendTag(append(id[:0], attempt...), sequenceField, protowire.VarintType), rm.granted)
+		grant = append(appendMessage(grant[:0], containerIDField, id), rest...)
+		reply = appendMessage(reply, allocatedContainersField, grant)
 	}
+	return reply
+}
+
+func appendMessage(buf []byte, field protowire.Number, message []byte) []byte {
+	return protowire.AppendBytes(protowire.AppendTag(buf, field, protowire.BytesType), message)
 }

@@ -4,8 +4,11 @@
 // same as ../testdata/Peer.java, and prints its measurements.
 //
 //	peer reports APPLICATION CALLERS
+//	peer replay APPLICATION CALLERS
 //	peer requests ADDRESS COUNT HOSTS
 //	peer heartbeats ADDRESS
+//
+// If PROFILE_DIR is set, a CPU profile of the measured work goes there, as in reports-16.pprof.
 package main
 
 import (
@@ -13,9 +16,9 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
+	"runtime/pprof"
 	"strconv"
-	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -23,7 +26,6 @@ import (
 
 	"github.com/yarnkit/yarnkit/amrmclient"
 	"github.com/yarnkit/yarnkit/auth"
-	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
@@ -34,6 +36,8 @@ func main() {
 	switch args := os.Args[2:]; os.Args[1] {
 	case "reports":
 		reports(ctx, must(yarn.ParseApplicationID(args[0])), must(strconv.Atoi(args[1])))
+	case "replay":
+		replay(ctx, must(yarn.ParseApplicationID(args[0])), must(strconv.Atoi(args[1])))
 	case "requests":
 		requests(ctx, args[0], must(strconv.Atoi(args[1])), must(strconv.Atoi(args[2])))
 	case "heartbeats":
@@ -55,32 +59,15 @@ func timed(work func()) (elapsed, cpu float64) {
 		must(0, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
 	}
+	if dir := os.Getenv("PROFILE_DIR"); dir != "" {
+		file := must(os.Create(filepath.Join(dir, os.Args[1]+"-"+os.Args[3]+".pprof")))
+		defer file.Close()
+		must(0, pprof.StartCPUProfile(file))
+		defer pprof.StopCPUProfile()
+	}
 	start, before := time.Now(), used()
 	work()
 	return time.Since(start).Seconds(), used() - before
-}
-
-func reports(ctx context.Context, app yarn.ApplicationID, callers int) {
-	rm := must(client.New(must(yarnconf.Load()), client.Options{}))
-	defer rm.Close()
-	var calls atomic.Int64
-	callFor := func(d time.Duration) {
-		calls.Store(0)
-		var wg sync.WaitGroup
-		end := time.Now().Add(d)
-		for range callers {
-			wg.Go(func() {
-				for time.Now().Before(end) {
-					must(rm.Application(ctx, app))
-					calls.Add(1)
-				}
-			})
-		}
-		wg.Wait()
-	}
-	callFor(time.Second)
-	elapsed, cpu := timed(func() { callFor(3 * time.Second) })
-	fmt.Println(float64(calls.Load())/elapsed, cpu/float64(calls.Load())*1e6)
 }
 
 func register(ctx context.Context, address string, handler amrmclient.Handler) *amrmclient.Client {
