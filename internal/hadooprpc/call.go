@@ -23,6 +23,7 @@ var ErrNoStreams = errors.New("streams do not exist in Hadoop RPC")
 type pendingCall struct {
 	outcome chan<- outcome
 	sent    time.Time
+	size    int
 }
 
 type outcome struct {
@@ -70,6 +71,7 @@ func (c *Conn) Call(ctx context.Context, method string, body []byte, reply proto
 	if err := c.enqueue(method, body, done); err != nil {
 		return false, WithMethod(err, method)
 	}
+	c.send()
 	select {
 	case <-ctx.Done():
 		return true, ctx.Err()
@@ -106,8 +108,11 @@ func (c *Conn) enqueue(method string, body []byte, done chan<- outcome) error {
 	}
 	id := (*c.header.CallId + 1) & math.MaxInt32
 	*c.header.CallId, *c.request.MethodName = id, method
-	c.send(appendFrameWithBody(c.out, body, c.header, c.request))
-	c.pending[id] = pendingCall{outcome: done, sent: c.lastUsed}
+	before := len(c.out)
+	c.queue(appendFrameWithBody(c.out, body, c.header, c.request))
+	call := pendingCall{outcome: done, sent: c.lastUsed, size: len(c.out) - before}
+	c.pending[id] = call
+	c.backlog += call.size
 	return nil
 }
 
@@ -153,6 +158,7 @@ func (c *Conn) deliver(id int32, o outcome) error {
 		return fmt.Errorf("the server answered call %d, which is not in flight", id)
 	}
 	delete(c.pending, id)
+	c.backlog -= call.size
 	call.outcome <- o
 	c.lastUsed = time.Now()
 	if c.draining && len(c.pending) == 0 {

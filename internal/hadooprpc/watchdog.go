@@ -58,7 +58,8 @@ func (c *Conn) checkTimeouts() error {
 		c.draining = true // a call that comes before fail takes the lock must count as unsent
 		return ErrClosed
 	case len(c.pending) > 0 && over(c.timeouts.Ping, c.lastUsed):
-		c.send(appendFrame(c.out, requestHeader(idPing)))
+		c.queue(appendFrame(c.out, requestHeader(idPing)))
+		c.wakeWriter()
 	}
 	c.watchdog.Reset(sleep)
 	return nil
