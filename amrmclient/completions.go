@@ -96,8 +96,8 @@ func (c *Client) claimCompletions(ended []*held) []Completion {
 	defer c.mu.Unlock()
 	completions := make([]Completion, 0, len(ended))
 	for _, h := range ended {
-		if c.ledger.holds(h) && !h.startUnreported {
-			delete(c.ledger.held, h.container.ID)
+		if !h.dropped && !h.startUnreported {
+			c.ledger.drop(h)
 			c.list.Completed(*h.end)
 			completions = append(completions, Completion{Allocation: h.allocation(), Status: *h.end})
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 func (c *Client) absorbGrants(grants []*protocol.Container) error {
-	var matched []*held
+	matched := make([]*held, 0, len(grants))
 	for _, m := range grants {
 		if m.GetAllocationRequestId() < 0 {
 			return fmt.Errorf("%w: the ResourceManager does not say which request a grant is for; yarnkit needs Hadoop 2.9 or later", yarn.ErrNotSupported)
@@ -50,7 +50,7 @@ func (c *Client) claimGrants(grants []*held) []Allocation {
 	for _, h := range grants {
 		host, rack := c.racks.locate(h.container.Node)
 		switch {
-		case !c.ledger.holds(h):
+		case h.dropped:
 		case h.request.cancelled:
 			c.takeBack(h)
 		case c.blacklist.listed[host] || c.blacklist.listed[rack]:

@@ -57,6 +57,8 @@ type held struct {
 	request   *Request // nil for a survivor
 	delivered bool
 	released  bool
+	// dropped is set once it has left the ledger. A queued callback may still remember it.
+	dropped bool
 
 	start      startState
 	abortStart context.CancelCauseFunc
@@ -86,8 +88,10 @@ func (l *ledger) adopt(container yarn.Container) *held {
 	return h
 }
 
-// holds reports whether h, which a queued callback remembers, still has a story to tell.
-func (l *ledger) holds(h *held) bool { return l.held[h.container.ID] == h }
+func (l *ledger) drop(h *held) {
+	h.dropped = true
+	delete(l.held, h.container.ID)
+}
 
 func (l *ledger) sorted() []*held {
 	return slices.SortedFunc(maps.Values(l.held), func(a, b *held) int { return a.container.ID.Compare(b.container.ID) })
@@ -138,7 +142,7 @@ func (c *Client) sendRelease(id yarn.ContainerID, mayRun bool) {
 
 // takeBack releases a container that the user has not heard of, and never will.
 func (c *Client) takeBack(h *held) {
-	delete(c.ledger.held, h.container.ID)
+	c.ledger.drop(h)
 	if h.end == nil {
 		c.sendRelease(h.container.ID, h.start != notStarted)
 	}
@@ -147,7 +151,9 @@ func (c *Client) takeBack(h *held) {
 // handOver marks h as the user's, and lists it so that its logs can be found after it ends.
 func (c *Client) handOver(h *held) {
 	h.delivered = true
-	c.list.Granted(h.container)
+	if c.list != nil {
+		c.list.Granted(h.container)
+	}
 }
 
 func (c *Client) flushList() {

@@ -47,7 +47,7 @@ func (c *Client) restoreContainers() {
 			h.setEnd(h.madeUp(yarn.ExitAborted, "The ResourceManager restarted before this container was started, and has forgotten it."))
 			forgotten = append(forgotten, h)
 		default:
-			delete(l.held, h.container.ID)
+			l.drop(h)
 			if !h.request.cancelled {
 				c.place(h.request, 1)
 			}
