@@ -27,8 +27,8 @@ type Cluster struct {
 	Priority int32
 	// ResourceTypes is empty before Hadoop 3.
 	ResourceTypes yarn.ResourceTypes
-	// Profiles is empty unless the cluster has resource profiles switched on.
-	Profiles map[string]yarn.Resource
+	// ResourceProfiles is empty unless the cluster has resource profiles switched on.
+	ResourceProfiles map[string]yarn.Resource
 }
 
 // Cluster returns the latest limits and headroom. It does no I/O, and is zero before Register.
@@ -36,7 +36,7 @@ func (c *Client) Cluster() Cluster {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	cluster := c.cluster
-	cluster.ResourceTypes, cluster.Profiles = maps.Clone(cluster.ResourceTypes), maps.Clone(cluster.Profiles)
+	cluster.ResourceTypes, cluster.ResourceProfiles = maps.Clone(cluster.ResourceTypes), maps.Clone(cluster.ResourceProfiles)
 	return cluster
 }
 
@@ -77,5 +77,5 @@ func (c *Client) lookUpCluster(ctx context.Context) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.cluster.Queue, c.cluster.ResourceTypes, c.cluster.Profiles = report.Queue, types, profiles
+	c.cluster.Queue, c.cluster.ResourceTypes, c.cluster.ResourceProfiles = report.Queue, types, profiles
 }

@@ -30,7 +30,7 @@ func TestAFailoverRestoresAsksReleasesBlacklistAndTrackingURL(t *testing.T) {
 		m.RunFor(time.Minute)
 
 		assert.Equal(t, []int{3}, totals(m))
-		assert.Equal(t, []string{"elsewhere"}, m.Cluster.Blacklist(m.App))
+		assert.Equal(t, []string{"elsewhere"}, m.Cluster.Blacklisted(m.App))
 		assert.Equal(t, "http://node1:1/new", registrations()[0].GetTrackingUrl())
 		assert.Equal(t, []yarn.ExitCause{yarn.ExitReleased}, causes(m))
 		require.Len(t, m.Cluster.Held(m.App), 1)

@@ -151,9 +151,7 @@ func (c *Client) takeBack(h *held) {
 // handOver marks h as the user's, and lists it so that its logs can be found after it ends.
 func (c *Client) handOver(h *held) {
 	h.delivered = true
-	if c.list != nil {
-		c.list.Granted(h.container)
-	}
+	c.list.Granted(h.container)
 }
 
 func (c *Client) flushList() {

@@ -13,20 +13,18 @@ import (
 
 	"github.com/yarnkit/yarnkit/internal/attempt"
 	"github.com/yarnkit/yarnkit/internal/convert"
+	"github.com/yarnkit/yarnkit/internal/manifest"
 	"github.com/yarnkit/yarnkit/internal/tokenkeeper"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// keepContainersKey is how appsubmit tells an ApplicationMaster what no daemon does.
-const keepContainersKey = "yarnkit.keep-containers"
-
 // RegisterOptions say how clients reach the ApplicationMaster. All are optional.
 type RegisterOptions struct {
 	// Host defaults to that of the ApplicationMaster's container.
 	Host string
-	// Port is that of the application's own service, if it has one.
-	Port int
+	// RPCPort is that of the application's own service, if it has one.
+	RPCPort int
 	// TrackingURL is the page that the ResourceManager's web proxy shows for the application.
 	TrackingURL string
 	// Constraints apply to every container that is requested with the tag that is their key.
@@ -89,7 +87,7 @@ func (c *Client) registerCall(options RegisterOptions) (*protocol.RegisterApplic
 	}
 	call := &protocol.RegisterApplicationMasterRequest{
 		Host:        &options.Host,
-		RpcPort:     new(int32(cmp.Or(options.Port, -1))),
+		RpcPort:     new(int32(cmp.Or(options.RPCPort, -1))),
 		TrackingUrl: &options.TrackingURL,
 	}
 	for _, tag := range slices.Sorted(maps.Keys(options.Constraints)) {
@@ -122,7 +120,7 @@ func (c *Client) registerFirst(ctx context.Context, call *protocol.RegisterAppli
 		return reply, err
 	}
 	// Where nobody has said whether containers are kept, a spent attempt is the smaller harm.
-	if c.id.Seq > 1 && c.conf.Bool(keepContainersKey, true) {
+	if c.id.Seq > 1 && c.conf.Bool(manifest.KeepContainersKey, true) {
 		return nil, ErrSurvivorsLost
 	}
 	c.log.Warn("already registered, so the reply was lost; going on without it")
@@ -162,7 +160,7 @@ func (c *Client) absorbRegistration(reply *protocol.RegisterApplicationMasterRes
 	c.acls = reply.GetApplicationAcls()
 	c.cluster.Queue = reply.GetQueue()
 	c.cluster.ResourceTypes = convert.ResourceTypes(reply.GetResourceTypes())
-	c.cluster.Profiles = convert.ResourceProfiles(reply.GetResourceProfiles(), c.cluster.ResourceTypes)
+	c.cluster.ResourceProfiles = convert.ResourceProfiles(reply.GetResourceProfiles(), c.cluster.ResourceTypes)
 	// A ResourceManager that has just taken over knows only some nodes, and so too low a maximum.
 	c.cluster.MaxResource = c.cluster.MaxResource.Max(reply.GetMaximumCapability().Value())
 }

@@ -84,7 +84,7 @@ func TestAGrantMatchesItsRequestThoughItsSizeWasRounded(t *testing.T) {
 }
 
 func TestTheDefaultSizeLeavesRoomForAGoProgramsAddressSpace(t *testing.T) {
-	mastertest.Test(t, setup{Cluster: yarntest.Options{Minimum: yarn.Resource{MemoryMB: 128}}}, func(t *testing.T, m *master) {
+	mastertest.Test(t, setup{Cluster: yarntest.Options{MinResource: yarn.Resource{MemoryMB: 128}}}, func(t *testing.T, m *master) {
 		assert.EqualValues(t, 1024, m.Obtain(spec{})[0].Resource.MemoryMB)
 	})
 }
@@ -128,7 +128,7 @@ func TestABadPartitionFailsItsOwnRequestOnly(t *testing.T) {
 
 		assert.Zero(t, good.Pending()+alsoGood.Pending())
 		assert.Equal(t, []yarn.ExitCause{yarn.ExitReleased}, causes(m), "the release in the refused call was sent again")
-		assert.Equal(t, []string{"elsewhere"}, m.Cluster.Blacklist(m.App))
+		assert.Equal(t, []string{"elsewhere"}, m.Cluster.Blacklisted(m.App))
 		require.Len(t, m.Rejections, 2)
 		assert.NotEqual(t, m.Rejections[0].Err.Error(), m.Rejections[1].Err.Error())
 		for _, r := range m.Rejections {

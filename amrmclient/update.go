@@ -26,7 +26,7 @@ func (c *Client) Resize(id yarn.ContainerID, size yarn.Resource) error {
 		if err := c.cluster.ResourceTypes.Check(size); err != nil {
 			return nil, err
 		}
-		size := override(now.Resource, size)
+		size := now.Resource.Override(size)
 		u := &update{kind: protocol.ContainerUpdateType_INCREASE_RESOURCE, size: protocol.FromResource(size)}
 		switch {
 		case size == now.Resource:
@@ -158,14 +158,4 @@ func (c *Client) reportUpdate(container yarn.Container, err error) {
 		c.log.Warn("could not update a container", "container", container.ID, "error", err)
 	}
 	notify(c, c.options.OnUpdated, Update{Container: container, Err: err})
-}
-
-// override returns base with each amount that is set in changes.
-func override(base, changes yarn.Resource) yarn.Resource {
-	for name, amount := range changes.All() {
-		if amount != 0 {
-			base = base.With(name, amount)
-		}
-	}
-	return base
 }

@@ -91,8 +91,8 @@ func (s RequestSpec) size(cluster Cluster) (yarn.Resource, error) {
 	var size yarn.Resource
 	if s.Profile != "" {
 		var known bool
-		if size, known = cluster.Profiles[s.Profile]; !known {
-			names := slices.Sorted(maps.Keys(cluster.Profiles))
+		if size, known = cluster.ResourceProfiles[s.Profile]; !known {
+			names := slices.Sorted(maps.Keys(cluster.ResourceProfiles))
 			return size, fmt.Errorf("no resource profile %q%s: the cluster has %s",
 				s.Profile, suggest.DidYouMean(s.Profile, names), cmp.Or(strings.Join(names, ", "), "none"))
 		}
@@ -101,7 +101,7 @@ func (s RequestSpec) size(cluster Cluster) (yarn.Resource, error) {
 			size = size.Min(cluster.MaxResource)
 		}
 	}
-	size = override(size, s.Resource)
+	size = size.Override(s.Resource)
 	size.MemoryMB, size.VCores = cmp.Or(size.MemoryMB, defaultMemoryMB), cmp.Or(size.VCores, 1)
 	return size, checkSize(size, cluster.MaxResource)
 }

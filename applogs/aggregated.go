@@ -23,7 +23,7 @@ func (s *session) readAggregated(ctx context.Context) error {
 		if err := s.refresh(ctx); err != nil {
 			return false, false, err
 		}
-		settled := slices.Contains([]yarn.LogStatus{yarn.LogsSucceeded, yarn.LogsFailed, yarn.LogsTimedOut}, s.report.LogAggregation)
+		settled := slices.Contains([]yarn.LogStatus{yarn.LogsSucceeded, yarn.LogsFailed, yarn.LogsTimedOut}, s.report.LogStatus)
 		return settled || !s.ended() || time.Now().After(s.deadline), false, nil
 	})
 	// Of a running application, only rolling aggregation can have taken anything.
@@ -35,13 +35,13 @@ func (s *session) readAggregated(ctx context.Context) error {
 	if _, err := s.readArchive(ctx, s.report.User); err != nil {
 		return err
 	}
-	if s.report.LogAggregation == yarn.LogsSucceeded {
+	if s.report.LogStatus == yarn.LogsSucceeded {
 		return nil
 	}
 	s.archiveComplete = false
 	undelivered := func(c *container) bool { _, found := c.gap(); return found }
 	if s.ended() && (s.mayHaveMissedContainers() || slices.ContainsFunc(s.wanted(), undelivered)) {
-		s.addGap(ReasonNotAggregated, "log aggregation has not succeeded: its status is %s", s.report.LogAggregation)
+		s.addGap(ReasonNotAggregated, "log aggregation has not succeeded: its status is %s", s.report.LogStatus)
 	}
 	return nil
 }

@@ -40,7 +40,7 @@ func (s *session) discover(ctx context.Context) error {
 	for _, c := range s.pending(true) {
 		unplaced = unplaced || c.webAddress == ""
 	}
-	if unplaced && s.report.LogAggregation != yarn.LogsSucceeded {
+	if unplaced && s.report.LogStatus != yarn.LogsSucceeded {
 		s.placeMasters(ctx)
 	}
 	return ctx.Err()

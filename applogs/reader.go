@@ -46,12 +46,12 @@ type Reader struct {
 
 // New returns a Reader that has rm's configuration, identity, logger and dialer. It
 // does no network I/O.
-func New(rm *client.Client, opts Options) (*Reader, error) {
+func New(rm *client.Client, options Options) (*Reader, error) {
 	shared := rm.Options()
-	return newReader(rm.Config(), rm, webclient.Options{Credentials: shared.Credentials, Logger: shared.Logger, Dial: shared.Dial}, opts)
+	return newReader(rm.Config(), rm, webclient.Options{Credentials: shared.Credentials, Logger: shared.Logger, Dial: shared.Dial}, options)
 }
 
-func newReader(conf *yarnconf.Config, rm resourceManager, shared webclient.Options, opts Options) (*Reader, error) {
+func newReader(conf *yarnconf.Config, rm resourceManager, shared webclient.Options, options Options) (*Reader, error) {
 	web, err := webclient.New(conf, shared)
 	if err != nil {
 		return nil, err
@@ -62,8 +62,8 @@ func newReader(conf *yarnconf.Config, rm resourceManager, shared webclient.Optio
 		rmWeb:      rmweb.New(conf, web),
 		web:        web,
 		fsOptions:  hadoopfs.Options(shared),
-		fileSystem: opts.FileSystem,
-		patience:   cmp.Or(opts.Patience, defaultPatience),
+		fileSystem: options.FileSystem,
+		patience:   cmp.Or(options.Patience, defaultPatience),
 	}, nil
 }
 

@@ -95,7 +95,7 @@ func (s *session) round(ctx context.Context) (done bool, err error) {
 	if err := s.discover(ctx); err != nil {
 		return false, err
 	}
-	if s.report.LogAggregation == yarn.LogsSucceeded {
+	if s.report.LogStatus == yarn.LogsSucceeded {
 		return true, nil
 	}
 	// The masters come first because their lists name the workers.
@@ -144,10 +144,10 @@ func (s *session) refresh(ctx context.Context) error {
 func (s *session) ended() bool { return s.report.State.Ended() }
 
 func (s *session) aggregating() bool {
-	if s.report.LogAggregation == 0 {
+	if s.report.LogStatus == 0 {
 		return s.conf.Bool(keyAggregation, false)
 	}
-	return s.report.LogAggregation != yarn.LogsDisabled
+	return s.report.LogStatus != yarn.LogsDisabled
 }
 
 func (s *session) sorted() []*container {

@@ -60,7 +60,7 @@ type stage struct {
 func newStage(t *testing.T, aggregation yarn.LogStatus) *stage {
 	return &stage{
 		t: t, root: t.TempDir(),
-		report:    yarn.ApplicationReport{ID: app, User: "alice", State: yarn.AppRunning, Attempt: attempt, LogAggregation: aggregation},
+		report:    yarn.ApplicationReport{ID: app, User: "alice", State: yarn.AppRunning, Attempt: attempt, LogStatus: aggregation},
 		logs:      map[yarn.ContainerID]map[string]string{master: {"stdout": "", containerlist.FileName: containerlist.FileName + " 1\n"}},
 		running:   map[yarn.ContainerID]bool{master: true},
 		deleted:   func(yarn.ContainerID, string) bool { return false },
@@ -120,7 +120,7 @@ func (s *stage) aggregate() {
 		}
 		s.store(host+"_45454", tfiletest.Build(codec, containers...))
 	}
-	s.report.LogAggregation = yarn.LogsSucceeded
+	s.report.LogStatus = yarn.LogsSucceeded
 }
 
 func (s *stage) store(name string, content []byte) {

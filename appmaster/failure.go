@@ -18,8 +18,8 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// A Failure is a task, worker or gang member that failed on each of its tries. It describes the last.
-type Failure struct {
+// A FailedError is a task, worker or gang member that failed on each of its tries. It describes the last.
+type FailedError struct {
 	// What names it, as in `task 7 ("a.txt")` or `rank 3 of generation 2`.
 	What      string
 	Container yarn.Container
@@ -36,7 +36,7 @@ type Failure struct {
 }
 
 // Error is safe for a terminal, and may span several lines.
-func (f *Failure) Error() string {
+func (f *FailedError) Error() string {
 	tries := ""
 	if f.Tries > 1 {
 		tries = fmt.Sprintf(" %d times, last", f.Tries)
@@ -49,7 +49,7 @@ func (f *Failure) Error() string {
 }
 
 // Unwrap returns f.Err.
-func (f *Failure) Unwrap() error { return f.Err }
+func (f *FailedError) Unwrap() error { return f.Err }
 
 type timeoutError string
 
@@ -57,20 +57,20 @@ func (e timeoutError) Error() string      { return string(e) }
 func (timeoutError) Is(target error) bool { return target == context.DeadlineExceeded }
 
 // reportedFailure is a failure that a worker lived to tell of.
-func reportedFailure(c yarn.Container, o *channelpb.Outcome) Failure {
+func reportedFailure(c yarn.Container, o *channelpb.Outcome) FailedError {
 	err := errors.New(string(o.Data))
 	if o.Verdict == channelpb.Verdict_VERDICT_TIMED_OUT || o.Verdict == channelpb.Verdict_VERDICT_STUCK {
 		err = timeoutError(o.Data)
 	}
-	return Failure{Container: c, Err: err, Stderr: string(o.Stderr), reported: true}
+	return FailedError{Container: c, Err: err, Stderr: string(o.Stderr), reported: true}
 }
 
 // quotedStderr finds a NodeManager's quotation of standard error, which it may give twice.
 var quotedStderr = regexp.MustCompile(`(?s)^.*Last \d+ bytes of stderr :\n(.*)$`)
 
 // exitFailure is a failure that is known from the end of its container.
-func exitFailure(c yarn.Container, status yarn.ContainerStatus) Failure {
-	f, cause := Failure{Container: c}, "the container "+status.Summary()
+func exitFailure(c yarn.Container, status yarn.ContainerStatus) FailedError {
+	f, cause := FailedError{Container: c}, "the container "+status.Summary()
 	switch quoted := quotedStderr.FindStringSubmatch(status.Diagnostics); {
 	case status.Succeeded():
 		cause = "the process exited with 0 before its work was done"
@@ -86,7 +86,7 @@ func exitFailure(c yarn.Container, status yarn.ContainerStatus) Failure {
 // explained returns err. If that is a failure without standard error, it first asks the node for
 // that. The node may be dead, or refuse a caller without a Kerberos login; the failure stands anyway.
 func (m *Master) explained(ctx context.Context, err error) error {
-	f, ok := err.(*Failure) //nolint:errorlint // One that the user has wrapped is already complete.
+	f, ok := err.(*FailedError) //nolint:errorlint // One that the user has wrapped is already complete.
 	if ok && !f.reported && strings.TrimSpace(f.Stderr) == "" {
 		var fetchErr error
 		if f.Stderr, fetchErr = m.fetchStderr(ctx, f.Container); fetchErr != nil {

@@ -90,7 +90,7 @@ type gang struct {
 //	YARNKIT_GENERATION   the number of this start, from 1
 //
 // When one member fails, all are stopped, and then a new generation is gathered. A gang that is
-// out of tries returns a [*Failure]. A new attempt of the application also starts a new generation,
+// out of tries returns a [*FailedError]. A new attempt of the application also starts a new generation,
 // unless the gang had succeeded.
 //
 // If ctx ends, RunGang stops the members, gives their containers back and returns the cause. If the
@@ -248,7 +248,7 @@ func (g *gang) tick(now time.Time) {
 	}
 	if i := slices.IndexFunc(gen.members, func(m *member) bool { return m.address == "" }); i >= 0 {
 		late := gen.members[i]
-		late.failure = &Failure{Container: late.container, Err: timeoutError(fmt.Sprintf("it did not join within %v", limit))}
+		late.failure = &FailedError{Container: late.container, Err: timeoutError(fmt.Sprintf("it did not join within %v", limit))}
 		late.fail()
 	}
 }

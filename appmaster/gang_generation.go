@@ -164,7 +164,7 @@ func (m *Master) halt(c yarn.Container) bool {
 }
 
 // judge returns why a stopped generation failed, or nil, and whether that spends a try.
-func (g *gang) judge(gen *generation, tries int) (f *Failure, charged bool) {
+func (g *gang) judge(gen *generation, tries int) (f *FailedError, charged bool) {
 	g.m.mu.Lock()
 	defer g.m.mu.Unlock()
 	m := gen.first

@@ -22,7 +22,7 @@ type member struct {
 	// concluded says that it has reported the end of its work.
 	concluded bool
 	// failure is what it or the gang found wrong, and status how its container ended.
-	failure *Failure
+	failure *FailedError
 	status  *yarn.ContainerStatus
 }
 
@@ -95,7 +95,7 @@ func (m *member) ended(status yarn.ContainerStatus) {
 func (m *member) tick(time.Time) {}
 
 // explain says why the member failed.
-func (m *member) explain() Failure {
+func (m *member) explain() FailedError {
 	switch {
 	case m.status != nil && clusterAtFault(*m.status):
 		return exitFailure(m.container, *m.status)
@@ -104,7 +104,7 @@ func (m *member) explain() Failure {
 	case m.status != nil && m.status.Cause != yarn.ExitStopped && m.status.Cause != yarn.ExitReleased:
 		return exitFailure(m.container, *m.status)
 	default:
-		return Failure{Container: m.container, Err: errors.New("its connection broke")}
+		return FailedError{Container: m.container, Err: errors.New("its connection broke")}
 	}
 }
 

@@ -68,7 +68,7 @@ type Result[In, Out any] struct {
 	Input In
 	// Output is what the worker's function returned, if Err is nil.
 	Output Out
-	// Err is a [*Failure] for a task that is out of tries, and matches [context.Canceled] for one
+	// Err is a [*FailedError] for a task that is out of tries, and matches [context.Canceled] for one
 	// that was cancelled.
 	Err error
 	// Replayed says that an earlier attempt ran the task, and may have handled its result too.

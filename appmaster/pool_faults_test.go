@@ -17,9 +17,9 @@ import (
 	"github.com/yarnkit/yarnkit/yarntest"
 )
 
-func requireFailure(t *testing.T, err error) *appmaster.Failure {
+func requireFailure(t *testing.T, err error) *appmaster.FailedError {
 	t.Helper()
-	f, ok := errors.AsType[*appmaster.Failure](err)
+	f, ok := errors.AsType[*appmaster.FailedError](err)
 	require.True(t, ok, "got %v", err)
 	return f
 }
@@ -197,7 +197,7 @@ func TestAHostThatKeepsFailingIsExcluded(t *testing.T) {
 		got := results{}
 		wait := w.start(numbers(500, appmaster.PoolOptions{MaxWorkers: 12}, got))
 		time.Sleep(30 * time.Second)
-		assert.Equal(t, []string{"node1"}, w.Blacklist(w.app))
+		assert.Equal(t, []string{"node1"}, w.Blacklisted(w.app))
 		require.NoError(t, wait())
 		requireSquares(t, 500, got)
 		assert.Less(t, failures.Load(), int32(20))
@@ -236,7 +236,7 @@ func TestATaskThatFailsEverywhereLeavesNoHostExcluded(t *testing.T) {
 			time.Sleep(2 * time.Second)
 			require.Len(t, w.processes(), 2)
 			assert.NotEqual(t, w.processes()[0].Node, w.processes()[1].Node)
-			assert.Empty(t, w.Blacklist(w.app))
+			assert.Empty(t, w.Blacklisted(w.app))
 			return err
 		}))
 	})

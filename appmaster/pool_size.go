@@ -90,7 +90,7 @@ func (p *pool) tick(now time.Time) {
 
 // falseStart notes a worker that failed outside any task. The pool gives up when there have been
 // more of them in a row than a bad host or two would explain.
-func (p *pool) falseStart(f Failure) {
+func (p *pool) falseStart(f FailedError) {
 	f.What = "a worker"
 	noted := f
 	p.m.note(&noted)

@@ -88,7 +88,7 @@ func (p *pool) finish(t *task, output []byte, err error) {
 }
 
 // charge spends one of a task's tries, or with hopeless all of them.
-func (p *pool) charge(t *task, f Failure, hopeless bool) {
+func (p *pool) charge(t *task, f FailedError, hopeless bool) {
 	t.tries++
 	f.What, f.Tries = t.String(), int(t.tries)
 	noted := f

@@ -182,10 +182,10 @@ func (w *poolWorker) tick(now time.Time) {
 	switch p, waited := w.pool, now.Sub(w.since); {
 	case w.phase == workerStarting && waited >= p.options.StartTimeout:
 		w.dismiss()
-		p.falseStart(Failure{Container: w.container, Err: timeoutError(fmt.Sprintf("it did not report in within %v; does it call worker.Serve?", p.options.StartTimeout))})
+		p.falseStart(FailedError{Container: w.container, Err: timeoutError(fmt.Sprintf("it did not report in within %v; does it call worker.Serve?", p.options.StartTimeout))})
 	case w.phase == workerLost && waited >= lostTimeout:
 		w.dismiss()
-		p.m.note(&Failure{What: "a worker", Container: w.container, Err: errors.New("its connection broke, and it did not come back")})
+		p.m.note(&FailedError{What: "a worker", Container: w.container, Err: errors.New("its connection broke, and it did not come back")})
 	case w.phase == workerDismissed && waited >= exitTimeout:
 		w.release()
 	}

@@ -91,7 +91,7 @@ func (m *Master) snapshot() statuspage.Page {
 	}
 	for _, i := range slices.Backward(m.history.incidents) {
 		row := statuspage.Incident{At: i.at, Text: i.err.Error()}
-		if f, ok := errors.AsType[*Failure](i.err); ok {
+		if f, ok := errors.AsType[*FailedError](i.err); ok {
 			row.Logs = m.logsURL(f.Container)
 		}
 		page.Incidents = append(page.Incidents, row)

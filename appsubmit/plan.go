@@ -19,9 +19,6 @@ import (
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
-// keepContainersKey tells amrmclient what no daemon does.
-const keepContainersKey = "yarnkit.keep-containers"
-
 // plan is a Spec that has passed every check that needs no cluster.
 type plan struct {
 	context    yarn.SubmissionContext // still without id, files and tokens
@@ -47,7 +44,7 @@ func newPlan(conf *yarnconf.Config, submitter *auth.Credentials, spec Spec) (*pl
 	}
 	p.context = spec.submissionContext(master)
 	p.context.Name = cmp.Or(spec.Name, strings.TrimPrefix(p.executable, "./"))
-	p.settings, err = shippedSettings(conf.With(keepContainersKey, strconv.FormatBool(spec.KeepContainers)))
+	p.settings, err = shippedSettings(conf.With(manifest.KeepContainersKey, strconv.FormatBool(spec.KeepContainers)))
 	return p, err
 }
 

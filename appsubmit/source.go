@@ -106,7 +106,7 @@ func plainName(name string) string {
 // record notes the file as a NodeManager will find it. Its time must be the
 // file system's own, read after the last write.
 func (s *source) record(url string, info hadoopfs.FileInfo) {
-	s.staged = yarn.LocalFile{Name: s.Name, URL: url, Modified: info.ModTime, Size: info.Size, Unpack: s.Unpack, Visibility: s.Visibility}
+	s.staged = yarn.LocalFile{Name: s.Name, URL: url, ModTime: info.ModTime, Size: info.Size, Unpack: s.Unpack, Visibility: s.Visibility}
 }
 
 // useInPlace checks now what would otherwise fail on a node.

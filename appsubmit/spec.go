@@ -96,7 +96,7 @@ type Master struct {
 	// nodes that police virtual memory kill Go programs in much smaller ones.
 	Resource yarn.Resource
 	// Profile names one of the cluster's resource profiles. The amounts in
-	// Resource that are above zero override it.
+	// Resource that are not zero override it.
 	Profile string
 	// Partition overrides the application's partition for this container.
 	Partition yarn.Partition

@@ -65,7 +65,7 @@ const (
 func (c *Client) Applications(ctx context.Context, filter Filter) ([]yarn.ApplicationReport, error) {
 	if filter.Scope == ScopeOwn {
 		// The ResourceManager's own test compares a Kerberos principal with a user name, and so finds none.
-		caller := c.opts.Credentials.User()
+		caller := c.options.Credentials.User()
 		if len(filter.Users) > 0 && !slices.Contains(filter.Users, caller) {
 			return nil, nil
 		}

@@ -28,40 +28,40 @@ type Options struct {
 // connection.
 type Client struct {
 	conf    *yarnconf.Config
-	opts    Options
+	options Options
 	channel *daemon.Channel
 	stub    protocol.ApplicationClientProtocolClient
 }
 
 // New returns a client for the cluster that conf describes. It connects at the first call.
-func New(conf *yarnconf.Config, opts Options) (*Client, error) {
-	if opts.Credentials == nil {
+func New(conf *yarnconf.Config, options Options) (*Client, error) {
+	if options.Credentials == nil {
 		creds, err := auth.Load(conf)
 		if err != nil {
 			return nil, err
 		}
-		opts.Credentials = creds
+		options.Credentials = creds
 	}
-	if opts.Logger == nil {
-		opts.Logger = slog.New(slog.DiscardHandler)
+	if options.Logger == nil {
+		options.Logger = slog.New(slog.DiscardHandler)
 	}
 	channel, err := daemon.Client(conf, daemon.Options{
-		Credentials: opts.Credentials,
-		Logger:      opts.Logger,
-		Dial:        opts.Dial,
-		Trace:       opts.Trace,
+		Credentials: options.Credentials,
+		Logger:      options.Logger,
+		Dial:        options.Dial,
+		Trace:       options.Trace,
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Client{conf: conf, opts: opts, channel: channel, stub: protocol.NewApplicationClientProtocolClient(channel)}, nil
+	return &Client{conf: conf, options: options, channel: channel, stub: protocol.NewApplicationClientProtocolClient(channel)}, nil
 }
 
 // Config returns the configuration that the client was made with.
 func (c *Client) Config() *yarnconf.Config { return c.conf }
 
 // Options returns the options in force. Their Credentials and Logger are never nil.
-func (c *Client) Options() Options { return c.opts }
+func (c *Client) Options() Options { return c.options }
 
 // Raw returns the protocol's own stub. Its calls share the client's connection, identity and
 // failover.
@@ -73,7 +73,7 @@ func (c *Client) Close() error { return c.channel.Close() }
 
 // webService returns a client of the ResourceManager's web service, which knows what its RPCs do not.
 func (c *Client) webService() (_ *rmweb.Client, closeWeb func(), _ error) {
-	web, err := webclient.New(c.conf, webclient.Options{Credentials: c.opts.Credentials, Logger: c.opts.Logger, Dial: c.opts.Dial})
+	web, err := webclient.New(c.conf, webclient.Options{Credentials: c.options.Credentials, Logger: c.options.Logger, Dial: c.options.Dial})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -56,9 +56,9 @@ func (s *clusterState) explain(a ask) Explanation {
 	return explanation(s.report, WaitUnknown, subject+" "+q.unknown())
 }
 
-func (s *clusterState) queue() yarn.Queue {
+func (s *clusterState) queue() yarn.QueueReport {
 	if len(s.queues) == 0 {
-		return yarn.Queue{}
+		return yarn.QueueReport{}
 	}
 	return s.queues[0]
 }

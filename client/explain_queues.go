@@ -19,7 +19,7 @@ func (q *inquiry) noCapacity() string {
 }
 
 // limit returns the most that a queue may hold in the ask's partition, or zero if that is not known.
-func (q *inquiry) limit(queue yarn.Queue) yarn.Resource {
+func (q *inquiry) limit(queue yarn.QueueReport) yarn.Resource {
 	share, found := queue.Shares[q.Partition]
 	switch {
 	case !found:

@@ -14,7 +14,7 @@ type clusterState struct {
 	nodes  []yarn.NodeReport
 	// queues are the application's queue and then its ancestors. It is empty for a queue that the
 	// scheduler hides, such as a reservation's.
-	queues []yarn.Queue
+	queues []yarn.QueueReport
 	// shared holds the partitions that lend their idle nodes to the default one.
 	shared map[yarn.Partition]bool
 	// use is empty where the web service is out of reach.
@@ -42,15 +42,15 @@ func (c *Client) survey(ctx context.Context, web *rmweb.Client, report yarn.Appl
 		state.shared[p.Partition] = !p.Exclusive
 	}
 	if state.use, err = web.Queues(ctx); err != nil {
-		c.opts.Logger.DebugContext(ctx, "explaining without user limits or the use of labelled partitions", "error", err)
+		c.options.Logger.DebugContext(ctx, "explaining without user limits or the use of labelled partitions", "error", err)
 	}
 	return state, ctx.Err()
 }
 
 // lineage returns the leaf queue of that name or path, followed by its ancestors up to q.
-func lineage(q yarn.Queue, name string) []yarn.Queue {
+func lineage(q yarn.QueueReport, name string) []yarn.QueueReport {
 	if len(q.Children) == 0 && (q.Path == name || strings.HasSuffix(q.Path, "."+name)) {
-		return []yarn.Queue{q}
+		return []yarn.QueueReport{q}
 	}
 	for _, child := range q.Children {
 		if found := lineage(child, name); found != nil {

@@ -18,9 +18,9 @@ func idleCluster() *clusterState {
 	node := func(host, rack string, partition yarn.Partition, capacity yarn.Resource) yarn.NodeReport {
 		return yarn.NodeReport{ID: yarn.NodeID{Host: host, Port: 1}, State: yarn.NodeRunning, Rack: rack, Partition: partition, Capacity: capacity}
 	}
-	queue := func(path string, memory int64) yarn.Queue {
+	queue := func(path string, memory int64) yarn.QueueReport {
 		share := yarn.QueueShare{AbsoluteCapacity: 0.5, AbsoluteMaxCapacity: 1, Max: sized(memory, 16)}
-		return yarn.Queue{Path: path, Shares: map[yarn.Partition]yarn.QueueShare{yarn.DefaultPartition: share, "gpu": share}}
+		return yarn.QueueReport{Path: path, Shares: map[yarn.Partition]yarn.QueueShare{yarn.DefaultPartition: share, "gpu": share}}
 	}
 	return &clusterState{
 		report: yarn.ApplicationReport{User: "alice", Queue: "root.team.batch"},
@@ -29,7 +29,7 @@ func idleCluster() *clusterState {
 			node("west", "/b", yarn.DefaultPartition, sized(4096, 8)),
 			node("fast", "/b", "gpu", sized(8192, 8).With(yarn.ResourceGPU, 2)),
 		},
-		queues: []yarn.Queue{queue("root.team.batch", 8192), queue("root.team", 10240), queue("root", 12288)},
+		queues: []yarn.QueueReport{queue("root.team.batch", 8192), queue("root.team", 10240), queue("root", 12288)},
 		shared: map[yarn.Partition]bool{},
 		use:    map[string]rmweb.QueueUse{},
 	}

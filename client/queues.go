@@ -17,13 +17,13 @@ const RootQueue = "root"
 
 // Queue describes a queue and all those below it. The name is a full path, or a last part that only
 // one queue has. If there is no such queue, the error matches [yarn.ErrQueueNotFound].
-func (c *Client) Queue(ctx context.Context, name string) (yarn.Queue, error) {
+func (c *Client) Queue(ctx context.Context, name string) (yarn.QueueReport, error) {
 	info, err := c.queueMessage(ctx, name)
 	if err != nil {
-		return yarn.Queue{}, err
+		return yarn.QueueReport{}, err
 	}
 	if info == nil {
-		return yarn.Queue{}, c.queueNotFound(ctx, name)
+		return yarn.QueueReport{}, c.queueNotFound(ctx, name)
 	}
 	return convert.Queue(info), nil
 }

@@ -134,7 +134,7 @@ func (c *Client) submitUntilHeld(ctx context.Context, message *protocol.Applicat
 		if !errors.Is(err, yarn.ErrApplicationNotFound) || resubmissions == maxResubmissions {
 			return report, err
 		}
-		c.opts.Logger.InfoContext(ctx, "the ResourceManager lost the application; submitting it again", "application", id)
+		c.options.Logger.InfoContext(ctx, "the ResourceManager lost the application; submitting it again", "application", id)
 	}
 }
 

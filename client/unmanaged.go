@@ -63,7 +63,7 @@ func (c *Client) whyNoMasterToken(report yarn.ApplicationReport, launched yarn.A
 		return fmt.Sprintf("it is %s: %s", report.State, report.Diagnostics)
 	case report.State == yarn.AppRunning:
 		return "its ApplicationMaster has already registered"
-	case report.User != c.opts.Credentials.User():
+	case report.User != c.options.Credentials.User():
 		return "it belongs to " + report.User
 	case report.Attempt == (yarn.AttemptID{}) || report.Attempt != launched:
 		return ""

@@ -29,8 +29,8 @@ const hangUp = 599
 
 // openOn returns a file system whose servers are handlers, by host. Any other host
 // refuses connections.
-func openOn(t *testing.T, s settings, opts Options, hosts map[string]http.HandlerFunc) FS {
-	opts.Dial = func(_ context.Context, _, address string) (net.Conn, error) {
+func openOn(t *testing.T, s settings, options Options, hosts map[string]http.HandlerFunc) FS {
+	options.Dial = func(_ context.Context, _, address string) (net.Conn, error) {
 		host, _ := splitAddress(address)
 		if hosts[host] == nil {
 			return nil, errors.New("connection refused")
@@ -51,10 +51,10 @@ func openOn(t *testing.T, s settings, opts Options, hosts map[string]http.Handle
 		}()
 		return near, nil
 	}
-	if opts.Credentials == nil {
-		opts.Credentials = auth.New("alice")
+	if options.Credentials == nil {
+		options.Credentials = auth.New("alice")
 	}
-	fsys, _, err := Open(yarnconf.New(s), "/", opts)
+	fsys, _, err := Open(yarnconf.New(s), "/", options)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, fsys.Close()) })
 	return fsys

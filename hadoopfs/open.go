@@ -29,7 +29,7 @@ type Options struct {
 // path on fs.defaultFS. As in Hadoop, its path is taken literally, with no
 // percent-decoding. The error for any other scheme matches
 // [errors.ErrUnsupported].
-func Open(conf *yarnconf.Config, location string, opts Options) (FS, string, error) {
+func Open(conf *yarnconf.Config, location string, options Options) (FS, string, error) {
 	scheme, authority, name := splitLocation(location)
 	defaultScheme, defaultAuthority, _ := splitLocation(conf.Get("fs.defaultFS"))
 	if scheme == "" {
@@ -53,7 +53,7 @@ func Open(conf *yarnconf.Config, location string, opts Options) (FS, string, err
 		if authority == "" {
 			return nil, "", fmt.Errorf("%q names no NameNode, and fs.defaultFS is not %s", location, scheme)
 		}
-		fsys, err := newWebHDFS(conf, scheme, authority, opts)
+		fsys, err := newWebHDFS(conf, scheme, authority, options)
 		if err != nil {
 			return nil, "", err
 		}

@@ -89,13 +89,13 @@ func TestBadLocationsAreRefused(t *testing.T) {
 func FuzzOpen(f *testing.F) {
 	f.Add("hdfs://ns1/a b")
 	f.Add("file:/a/../b")
-	conf, opts := yarnconf.New(highlyAvailable), Options{Credentials: auth.New("alice")}
+	conf, options := yarnconf.New(highlyAvailable), Options{Credentials: auth.New("alice")}
 	f.Fuzz(func(t *testing.T, location string) {
-		fsys, name, err := Open(conf, location, opts)
+		fsys, name, err := Open(conf, location, options)
 		if err != nil {
 			return
 		}
-		again, sameName, err := Open(conf, fsys.URL(name), opts)
+		again, sameName, err := Open(conf, fsys.URL(name), options)
 		require.NoError(t, err)
 		require.Equal(t, fsys.URL(name), again.URL(sameName))
 	})

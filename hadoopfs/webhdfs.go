@@ -35,12 +35,12 @@ type webHDFS struct {
 	active    atomic.Int32 // index of the NameNode that answered last
 }
 
-func newWebHDFS(conf *yarnconf.Config, scheme, authority string, opts Options) (*webHDFS, error) {
+func newWebHDFS(conf *yarnconf.Config, scheme, authority string, options Options) (*webHDFS, error) {
 	nameNodes, err := findNameNodes(conf, scheme, authority)
 	if err != nil {
 		return nil, err
 	}
-	web, err := webclient.New(conf, webclient.Options(opts))
+	web, err := webclient.New(conf, webclient.Options(options))
 	if err != nil {
 		return nil, err
 	}

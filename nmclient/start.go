@@ -12,7 +12,7 @@ import (
 
 // StartAsync has the container's node run l, and returns at once. The container gets the
 // ApplicationMaster's tokens, less those that are for it alone. The caller may then change or reuse
-// l, except for the bytes in its ServiceData.
+// l.
 //
 // An error means that nothing was done and no callback follows: l is invalid, or the container
 // was started before or has had its completion.

@@ -62,7 +62,7 @@ func TestAFailureCarriesTheEndOfStderr(t *testing.T) {
 		options.Env["LOG_DIRS"] = logs + ",/another/disk"
 		return worker.Serve(ctx, options, func(context.Context, int) (int, error) { return 0, errors.New("exit status 3") })
 	})
-	f, ok := errors.AsType[*appmaster.Failure](err)
+	f, ok := errors.AsType[*appmaster.FailedError](err)
 	require.True(t, ok, err)
 	assert.EqualError(t, f.Err, "exit status 3")
 	assert.Len(t, f.Stderr, 2048)

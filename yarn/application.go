@@ -86,8 +86,8 @@ type ApplicationReport struct {
 	// Expires is when the ResourceManager will kill the application.
 	Expires time.Time `json:",omitzero"`
 
-	Usage          Usage
-	LogAggregation LogStatus
+	Usage     Usage
+	LogStatus LogStatus
 }
 
 // Succeeded reports whether the application has ended well. The state alone does not tell: an
@@ -103,8 +103,8 @@ type Usage struct {
 	// Reserved is set aside on nodes for containers that do not fit there yet.
 	Reserved           Resource
 	ReservedContainers int
-	// QueueShare and ClusterShare give Used as a fraction of the queue's guarantee and of the cluster.
-	QueueShare, ClusterShare float32
+	// QueueFraction and ClusterFraction give Used as a fraction of the queue's guarantee and of the cluster.
+	QueueFraction, ClusterFraction float32
 	// Seconds is each amount times the seconds that it was held, over all attempts.
 	// PreemptedSeconds is the part of it that was lost to preemption.
 	Seconds, PreemptedSeconds Resource

@@ -19,7 +19,7 @@
 // # Submitting and reporting
 //
 // A [SubmissionContext] is all that starts an application. [ApplicationReport], [AttemptReport],
-// [ContainerReport], [NodeReport] and [Queue] are what the ResourceManager says of each thing.
+// [ContainerReport], [NodeReport] and [QueueReport] are what the ResourceManager says of each thing.
 //
 // # Connecting
 //

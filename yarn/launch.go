@@ -38,8 +38,8 @@ type LocalFile struct {
 	// URL is the source, written as Hadoop writes paths: hdfs://ns1/my files/a.txt. Nothing in it
 	// is percent-encoded.
 	URL string
-	// Modified must be the source's modification time, to the millisecond, or the fetch fails.
-	Modified time.Time
+	// ModTime must be the source's modification time, to the millisecond, or the fetch fails.
+	ModTime time.Time
 	// Size only guides the node's choice of a disk.
 	Size int64
 	// Unpack extracts a source that ends in .zip, .jar, .tar, .tar.gz or .tgz into a folder.

@@ -22,8 +22,8 @@ func (s QueueState) String() string { return enumName(s, "UNKNOWN", "STOPPED", "
 // MarshalText writes the name.
 func (s QueueState) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
-// Queue describes one of the scheduler's queues, and those below it.
-type Queue struct {
+// QueueReport describes one of the scheduler's queues, and those below it.
+type QueueReport struct {
 	// Name is the last part of Path, which is a name such as "root.research.batch". Up to Hadoop
 	// 3.3.6 the Capacity Scheduler gives no paths, so there Path starts at the queue that was asked for.
 	Name, Path string
@@ -58,20 +58,20 @@ type Queue struct {
 
 	Stats QueueStats
 	// Children are sorted by name. Only a queue without any takes applications.
-	Children []Queue
+	Children []QueueReport
 }
 
 // CanUse reports whether the queue has access to a partition. It may still have no capacity there.
-func (q Queue) CanUse(p Partition) bool {
+func (q QueueReport) CanUse(p Partition) bool {
 	return p.Label() == "" || q.AllPartitions || slices.Contains(q.Partitions, p)
 }
 
 // All yields q and every queue below it, each before its children.
-func (q Queue) All() iter.Seq[Queue] {
-	return func(yield func(Queue) bool) { q.walk(yield) }
+func (q QueueReport) All() iter.Seq[QueueReport] {
+	return func(yield func(QueueReport) bool) { q.walk(yield) }
 }
 
-func (q Queue) walk(yield func(Queue) bool) bool {
+func (q QueueReport) walk(yield func(QueueReport) bool) bool {
 	if !yield(q) {
 		return false
 	}

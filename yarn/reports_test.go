@@ -38,7 +38,7 @@ func TestParseAppState(t *testing.T) {
 }
 
 func TestQueueAllStopsWhenAsked(t *testing.T) {
-	root := yarn.Queue{Name: "root", Children: []yarn.Queue{{Name: "a", Children: []yarn.Queue{{Name: "x"}}}, {Name: "b"}}}
+	root := yarn.QueueReport{Name: "root", Children: []yarn.QueueReport{{Name: "a", Children: []yarn.QueueReport{{Name: "x"}}}, {Name: "b"}}}
 	var seen []string
 	for queue := range root.All() {
 		if seen = append(seen, queue.Name); queue.Name == "x" {

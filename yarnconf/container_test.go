@@ -34,8 +34,8 @@ func TestLoadContainer(t *testing.T) {
 	assert.Equal(t, &Container{
 		ID: id, Host: "n1", LogDir: "/l1", LocalDirs: []string{"/d1", "/d2"}, StagingDir: "hdfs://ns/s", Executable: "./app",
 		Files: []yarn.LocalFile{
-			{Name: "env", URL: "hdfs://ns/s/e.zip", Modified: time.UnixMilli(5), Size: 9, Unpack: true},
-			{Name: "m", URL: "hdfs://ns/s/m", Modified: time.UnixMilli(6)},
+			{Name: "env", URL: "hdfs://ns/s/e.zip", ModTime: time.UnixMilli(5), Size: 9, Unpack: true},
+			{Name: "m", URL: "hdfs://ns/s/m", ModTime: time.UnixMilli(6)},
 		},
 		Principal: "app@REALM", Keytab: filepath.Join(dir, manifest.KeytabName),
 	}, got)

@@ -68,5 +68,5 @@ func (c *Cluster) CurrentAttempt(t testing.TB, app yarn.ApplicationID) *Attempt 
 
 // masterConfig adds what appsubmit's manifest would tell an ApplicationMaster.
 func (c *Cluster) masterConfig(app yarn.ApplicationID) *yarnconf.Config {
-	return c.conf.With("yarnkit.keep-containers", strconv.FormatBool(c.daemons.KeepsContainers(app)))
+	return c.conf.With(manifest.KeepContainersKey, strconv.FormatBool(c.daemons.KeepsContainers(app)))
 }

@@ -105,8 +105,8 @@ func TestBadOptionsAreRefusedWithNothingLeft(t *testing.T) {
 		{yarntest.Options{Queues: []yarntest.Queue{{Name: "a", Partitions: []yarn.Partition{"gpu"}}}}, `the partition "gpu"`},
 		{yarntest.Options{Nodes: gpu, Queues: []yarntest.Queue{{Name: "a", Partitions: []yarn.Partition{}, DefaultPartition: "gpu"}}}, "may not use its own default"},
 		{yarntest.Options{ResourceTypes: yarn.ResourceTypes{"disk": "GB"}}, "resource type disk"},
-		{yarntest.Options{Maximum: yarn.Resource{MemoryMB: 512}}, "below the minimum"},
-		{yarntest.Options{Maximum: yarn.Resource{}.With("gpu", 1)}, "gpu"},
+		{yarntest.Options{MaxResource: yarn.Resource{MemoryMB: 512}}, "below the minimum"},
+		{yarntest.Options{MaxResource: yarn.Resource{}.With("gpu", 1)}, "gpu"},
 		{yarntest.Options{MaxAttempts: -1}, "MaxAttempts"},
 	} {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {

@@ -39,8 +39,8 @@ func (c *Cluster) Pending(app yarn.ApplicationID) []Ask {
 	return asks
 }
 
-// Blacklist lists the hosts and racks that an application avoids, sorted.
-func (c *Cluster) Blacklist(app yarn.ApplicationID) []string {
+// Blacklisted lists the hosts and racks that an application avoids, sorted.
+func (c *Cluster) Blacklisted(app yarn.ApplicationID) []string {
 	_, blacklist := c.daemons.Demand(app)
 	return blacklist
 }

@@ -27,12 +27,12 @@ type Options struct {
 	// no node has. Any other type that a node has is a plain count.
 	ResourceTypes yarn.ResourceTypes
 
-	// Minimum is the smallest container, and the step that sizes are rounded up to.
+	// MinResource is the smallest container, and the step that sizes are rounded up to.
 	// The default is 1024 MB and 1 vcore.
-	Minimum yarn.Resource
-	// Maximum is the largest container. Each type is also capped by the largest
+	MinResource yarn.Resource
+	// MaxResource is the largest container. Each type is also capped by the largest
 	// node, which is the only limit on a type that is zero here.
-	Maximum yarn.Resource
+	MaxResource yarn.Resource
 	// CountVCores schedules by every resource type, like Hadoop's
 	// DominantResourceCalculator. A custom type implies it. Otherwise only memory
 	// counts and every container has one vcore, which is Hadoop's default.
@@ -97,10 +97,10 @@ var (
 func (o Options) config() (embedded.Config, error) {
 	config := embedded.Config{
 		Partitions: map[string]bool{}, Types: yarn.ResourceTypes{},
-		Minimum: o.Minimum, Maximum: o.Maximum, MaxAttempts: cmp.Or(o.MaxAttempts, 2),
+		MinResource: o.MinResource, MaxResource: o.MaxResource, MaxAttempts: cmp.Or(o.MaxAttempts, 2),
 		HA: o.HA, InMemory: o.InMemory, SharedHost: runtime.GOOS != "linux" && runtime.GOOS != "windows",
 	}
-	config.Minimum.MemoryMB, config.Minimum.VCores = cmp.Or(o.Minimum.MemoryMB, 1024), cmp.Or(o.Minimum.VCores, 1)
+	config.MinResource.MemoryMB, config.MinResource.VCores = cmp.Or(o.MinResource.MemoryMB, 1024), cmp.Or(o.MinResource.VCores, 1)
 	if err := o.addNodes(&config); err != nil {
 		return config, err
 	}
@@ -188,15 +188,15 @@ func checkLimits(config embedded.Config) error {
 	if config.MaxAttempts < 0 {
 		return fmt.Errorf("MaxAttempts is %d, which is negative", config.MaxAttempts)
 	}
-	if negative(config.Minimum) || negative(config.Maximum) {
-		return fmt.Errorf("the limits %s and %s hold a negative amount", config.Minimum, config.Maximum)
+	if negative(config.MinResource) || negative(config.MaxResource) {
+		return fmt.Errorf("the limits %s and %s hold a negative amount", config.MinResource, config.MaxResource)
 	}
-	for name, maximum := range config.Maximum.All() {
-		if maximum > 0 && maximum < config.Minimum.Get(name) {
-			return fmt.Errorf("the maximum %s is below the minimum %s", config.Maximum, config.Minimum)
+	for name, maximum := range config.MaxResource.All() {
+		if maximum > 0 && maximum < config.MinResource.Get(name) {
+			return fmt.Errorf("the maximum %s is below the minimum %s", config.MaxResource, config.MinResource)
 		}
 	}
-	return config.Types.Check(config.Minimum.Max(config.Maximum))
+	return config.Types.Check(config.MinResource.Max(config.MaxResource))
 }
 
 func negative(r yarn.Resource) bool { return !(yarn.Resource{}).FitsIn(r) }

@@ -86,7 +86,7 @@ func TestContainersSeeOnlyWhatANodeManagerPassesOn(t *testing.T) {
 
 func TestOtherFileSystemsAreRefusedByName(t *testing.T) {
 	cluster := yarntest.Start(t, yarntest.Options{MaxAttempts: 1})
-	launch := yarn.Launch{Script: "true", Files: []yarn.LocalFile{{Name: "a", URL: "hdfs://ns1/a", Modified: time.Now()}}}
+	launch := yarn.Launch{Script: "true", Files: []yarn.LocalFile{{Name: "a", URL: "hdfs://ns1/a", ModTime: time.Now()}}}
 	_, diagnostics := outcome(t, cluster, submit(t, cluster, launch))
 	assert.Contains(t, diagnostics, "hdfs://ns1/a is not supported by the embedded cluster")
 }

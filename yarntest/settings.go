@@ -19,8 +19,8 @@ func (c *Cluster) settings(config embedded.Config, extra map[string]string) map[
 	settings := map[string]string{
 		"yarn.node-labels.enabled":                 strconv.FormatBool(len(config.Partitions) > 0),
 		"yarn.resourcemanager.am.max-attempts":     strconv.Itoa(config.MaxAttempts),
-		"yarn.scheduler.minimum-allocation-mb":     strconv.FormatInt(config.Minimum.MemoryMB, 10),
-		"yarn.scheduler.minimum-allocation-vcores": strconv.FormatInt(config.Minimum.VCores, 10),
+		"yarn.scheduler.minimum-allocation-mb":     strconv.FormatInt(config.MinResource.MemoryMB, 10),
+		"yarn.scheduler.minimum-allocation-vcores": strconv.FormatInt(config.MinResource.VCores, 10),
 		"yarnkit.node-platform":                    runtime.GOOS + "/" + runtime.GOARCH,
 		"yarnkit.staging-dir":                      "none",
 	}

@@ -106,7 +106,7 @@ func (c *cli) printReport(app yarn.ApplicationReport) error {
 		{"Finished", clock(app.Finished)},
 		{"Expires", clock(app.Expires)},
 		{"Time", elapsed(app)},
-		{"Log aggregation", app.LogAggregation},
+		{"Log aggregation", app.LogStatus},
 		{"Tracking URL", app.TrackingURL},
 	}
 	if err := c.out.table(slices.DeleteFunc(rows, func(row []any) bool { return row[1] == "" })); err != nil {

@@ -111,8 +111,8 @@ func (d *doctor) checkQueue(ctx context.Context) (string, error) {
 		return "", err
 	}
 	var open []string
-	var maySubmit func(q yarn.Queue, inherited bool)
-	maySubmit = func(q yarn.Queue, inherited bool) {
+	var maySubmit func(q yarn.QueueReport, inherited bool)
+	maySubmit = func(q yarn.QueueReport, inherited bool) {
 		allowed := inherited || rights[q.Path].Submit || rights[q.Name].Submit
 		if allowed && len(q.Children) == 0 && q.State == yarn.QueueRunning {
 			open = append(open, q.Path)

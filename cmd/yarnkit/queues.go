@@ -72,7 +72,7 @@ type queueTree struct {
 	usage  map[string]map[yarn.Partition]yarn.Resource
 }
 
-func (t queueTree) describe(q yarn.Queue) queueNode {
+func (t queueTree) describe(q yarn.QueueReport) queueNode {
 	node := queueNode{Name: q.Name, Path: q.Path, State: q.State, RunningApps: q.Stats.RunningApps, PendingApps: q.Stats.PendingApps}
 	unlabelled := partitionUse{yarn.DefaultPartition, &q.Stats.Allocated, q.Fair.Steady, q.Fair.Max.Min(t.totals[yarn.DefaultPartition])}
 	if q.Fair.Max.IsZero() {

@@ -37,18 +37,19 @@ func Create(logDir string) (*Writer, error) {
 
 // Granted notes that the application holds c.
 func (w *Writer) Granted(c yarn.Container) {
-	w.line(kindGranted, c.ID.String(), c.Node.String(), cmp.Or(c.WebAddress, absent))
+	if w != nil {
+		w.line(kindGranted, c.ID, c.Node, cmp.Or(c.WebAddress, absent))
+	}
 }
 
 // Completed notes that a container has ended.
 func (w *Writer) Completed(s yarn.ContainerStatus) {
-	w.line(kindCompleted, s.ID.String(), s.ExitCode)
+	if w != nil {
+		w.line(kindCompleted, s.ID, s.ExitCode)
+	}
 }
 
 func (w *Writer) line(fields ...any) {
-	if w == nil {
-		return
-	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	_, _ = fmt.Fprintln(w.buf, fields...) // The buffer keeps its error for Flush.

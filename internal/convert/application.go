@@ -39,7 +39,7 @@ func ApplicationReport(m *protocol.ApplicationReport) yarn.ApplicationReport {
 		Finished:            instant(m.GetFinishTime()),
 		Expires:             expiry(m.GetAppTimeouts()),
 		Usage:               usage(m.GetAppResourceUsage()),
-		LogAggregation:      enum[yarn.LogStatus](m.LogAggregationStatus),
+		LogStatus:           enum[yarn.LogStatus](m.LogAggregationStatus),
 	}
 	if attempt := m.GetCurrentApplicationAttemptId().Value(); attempt.Seq > 0 {
 		report.Attempt = attempt
@@ -93,8 +93,8 @@ func usage(m *protocol.ApplicationResourceUsageReport) yarn.Usage {
 		Used:               m.GetUsedResources().Value().Max(yarn.Resource{}),
 		Reserved:           m.GetReservedResources().Value().Max(yarn.Resource{}),
 		ReservedContainers: int(max(0, m.GetNumReservedContainers())),
-		QueueShare:         fraction(m.GetQueueUsagePercentage() / 100),
-		ClusterShare:       fraction(m.GetClusterUsagePercentage() / 100),
+		QueueFraction:      fraction(m.GetQueueUsagePercentage() / 100),
+		ClusterFraction:    fraction(m.GetClusterUsagePercentage() / 100),
 		Seconds:            seconds(m.GetMemorySeconds(), m.GetVcoreSeconds(), m.GetApplicationResourceUsageMap()),
 		PreemptedSeconds: seconds(m.GetPreemptedMemorySeconds(), m.GetPreemptedVcoreSeconds(),
 			m.GetApplicationPreemptedResourceUsageMap()),

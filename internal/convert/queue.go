@@ -11,11 +11,11 @@ import (
 )
 
 // Queue converts a queue and those below it.
-func Queue(m *protocol.QueueInfo) yarn.Queue { return queueBelow("", m) }
+func Queue(m *protocol.QueueInfo) yarn.QueueReport { return queueBelow("", m) }
 
-func queueBelow(parent string, m *protocol.QueueInfo) yarn.Queue {
+func queueBelow(parent string, m *protocol.QueueInfo) yarn.QueueReport {
 	path := queuePath(parent, m)
-	queue := yarn.Queue{
+	queue := yarn.QueueReport{
 		Name:                         path[strings.LastIndex(path, ".")+1:],
 		Path:                         path,
 		State:                        enum[yarn.QueueState](m.State),
@@ -51,7 +51,7 @@ func queueBelow(parent string, m *protocol.QueueInfo) yarn.Queue {
 	for _, child := range m.GetChildQueues() {
 		queue.Children = append(queue.Children, queueBelow(path, child))
 	}
-	slices.SortFunc(queue.Children, func(a, b yarn.Queue) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(queue.Children, func(a, b yarn.QueueReport) int { return cmp.Compare(a.Name, b.Name) })
 	return queue
 }
 

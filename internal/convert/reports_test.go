@@ -58,7 +58,7 @@ func TestApplicationReport(t *testing.T) {
 	for i, at := range []time.Time{report.Submitted, report.Launched, report.Finished, report.Expires} {
 		assert.EqualValues(t, i+1, at.Unix())
 	}
-	assert.Equal(t, yarn.Usage{QueueShare: 0.5, Seconds: yarn.Resource{MemoryMB: 7, VCores: 8}.With(yarn.ResourceGPU, 9)}, report.Usage)
+	assert.Equal(t, yarn.Usage{QueueFraction: 0.5, Seconds: yarn.Resource{MemoryMB: 7, VCores: 8}.With(yarn.ResourceGPU, 9)}, report.Usage)
 	assert.Equal(t, "K", report.ClientToken.Kind)
 }
 
@@ -108,7 +108,7 @@ func TestAQueueWithoutCapacitySurvivesJSON(t *testing.T) {
 		queue_configurations_map {partition_name: "" queue_configurations {absolute_capacity: nan}}`))
 	_, err := json.Marshal(queue)
 	require.NoError(t, err)
-	assert.Equal(t, yarn.Queue{
+	assert.Equal(t, yarn.QueueReport{
 		DefaultPartition: yarn.DefaultPartition,
 		Shares:           map[yarn.Partition]yarn.QueueShare{yarn.DefaultPartition: {}},
 	}, queue)

@@ -26,7 +26,7 @@ func (c *Cluster) readAsk(app *application, request *protocol.ResourceRequest) (
 	if err := c.checkSize(size); err != nil {
 		return ask, err
 	}
-	ask.Size = c.scheduler.Round(size, c.types.amounts(c.config.Minimum), c.maximum)
+	ask.Size = c.scheduler.Round(size, c.types.amounts(c.config.MinResource), c.maximum)
 	ask.Partition, err = c.partition(app, request)
 	return ask, err
 }

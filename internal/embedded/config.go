@@ -8,13 +8,13 @@ import (
 // Config describes a cluster. Package yarntest has checked it and filled in
 // the defaults. Partitions are named by their labels, so "" is the default one.
 type Config struct {
-	Nodes      []NodeConfig
-	Queues     []Queue
-	Partitions map[string]bool // whether each is exclusive
-	Types      yarn.ResourceTypes
-	Minimum    yarn.Resource
-	Maximum    yarn.Resource // a type at zero is limited by the largest node alone
-	Dominant   bool          // schedule by every type, not by memory alone
+	Nodes       []NodeConfig
+	Queues      []Queue
+	Partitions  map[string]bool // whether each is exclusive
+	Types       yarn.ResourceTypes
+	MinResource yarn.Resource
+	MaxResource yarn.Resource // a type at zero is limited by the largest node alone
+	Dominant    bool          // schedule by every type, not by memory alone
 
 	MaxAttempts int
 	HA          bool

@@ -145,7 +145,7 @@ func (c *Cluster) updateMaximum() {
 			}
 		}
 	}
-	for i, limit := range c.types.amounts(c.config.Maximum) {
+	for i, limit := range c.types.amounts(c.config.MaxResource) {
 		if limit > 0 {
 			largest[i] = min(largest[i], limit)
 		}

@@ -39,7 +39,7 @@ func (c *Cluster) takeBack(a *allocation, exit int32, diagnostics string) {
 // it gives their total as a number of containers of the minimum size.
 func (c *Cluster) preemptionNotice(at *attempt) *protocol.PreemptionMessage {
 	contract := &protocol.PreemptionContract{}
-	minimum := c.types.amounts(c.config.Minimum)
+	minimum := c.types.amounts(c.config.MinResource)
 	var memory int64
 	for _, a := range at.doomed {
 		if a.live() {

@@ -35,7 +35,7 @@ func Context(l yarn.Launch, tokenFile []byte) (*protocol.ContainerLaunchContext,
 		context.Tokens = tokenFile
 	}
 	for _, service := range slices.Sorted(maps.Keys(l.ServiceData)) {
-		context.ServiceData = append(context.ServiceData, &protocol.StringBytesMap{Key: &service, Value: l.ServiceData[service]})
+		context.ServiceData = append(context.ServiceData, &protocol.StringBytesMap{Key: &service, Value: slices.Clone(l.ServiceData[service])})
 	}
 	return context, nil
 }

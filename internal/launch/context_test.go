@@ -22,7 +22,7 @@ var (
 func withFiles(files ...yarn.LocalFile) yarn.Launch { return yarn.Launch{Args: program, Files: files} }
 
 func file(name, url string) yarn.LocalFile {
-	return yarn.LocalFile{Name: name, URL: url, Modified: modified}
+	return yarn.LocalFile{Name: name, URL: url, ModTime: modified}
 }
 
 func TestWhatWouldFailOnTheNodeIsRefusedBeforehand(t *testing.T) {
@@ -44,8 +44,8 @@ func TestWhatWouldFailOnTheNodeIsRefusedBeforehand(t *testing.T) {
 		"two files":                 withFiles(file("a", "file:///a"), file("a", "file:///b")),
 		"same source":               withFiles(file("a", "file:///a"), file("b", "file:///a")),
 		"modification time":         withFiles(yarn.LocalFile{Name: "a", URL: "file:///a"}),
-		"can be unpacked":           withFiles(yarn.LocalFile{Name: "a", URL: "file:///a.tar.xz", Modified: modified, Unpack: true}),
-		"unknown visibility":        withFiles(yarn.LocalFile{Name: "a", URL: "file:///a", Modified: modified, Visibility: 7}),
+		"can be unpacked":           withFiles(yarn.LocalFile{Name: "a", URL: "file:///a.tar.xz", ModTime: modified, Unpack: true}),
+		"unknown visibility":        withFiles(yarn.LocalFile{Name: "a", URL: "file:///a", ModTime: modified, Visibility: 7}),
 	} {
 		_, err := launch.Context(l, nil)
 		assert.ErrorIs(t, err, yarn.ErrInvalidRequest, cause)

@@ -86,7 +86,7 @@ func localResource(file yarn.LocalFile) (*protocol.LocalResource, error) {
 	switch {
 	case !known:
 		return nil, fmt.Errorf("unknown visibility %d", file.Visibility)
-	case file.Modified.IsZero():
+	case file.ModTime.IsZero():
 		return nil, errors.New("it needs the modification time of its source, which the NodeManager compares")
 	case file.Unpack && !IsArchive(file.URL):
 		return nil, fmt.Errorf("only a source that ends in %s can be unpacked", strings.Join(archiveSuffixes, ", "))
@@ -96,7 +96,7 @@ func localResource(file yarn.LocalFile) (*protocol.LocalResource, error) {
 	return &protocol.LocalResource{
 		Resource:   source,
 		Size:       &file.Size,
-		Timestamp:  new(file.Modified.UnixMilli()),
+		Timestamp:  new(file.ModTime.UnixMilli()),
 		Type:       &kind,
 		Visibility: &visibility,
 	}, nil

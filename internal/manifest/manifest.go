@@ -30,6 +30,10 @@ const (
 	EnvPrincipal = "YARNKIT_PRINCIPAL"
 )
 
+// KeepContainersKey is the setting that says whether containers outlive an attempt, which no daemon
+// tells an ApplicationMaster.
+const KeepContainersKey = "yarnkit.keep-containers"
+
 // SecretAlias names, in an application's credentials, 32 random bytes that all
 // its attempts and workers share and nobody else has.
 const SecretAlias = "yarnkit.application-secret"
@@ -65,13 +69,13 @@ type File struct {
 
 // FileOf returns the entry for f.
 func FileOf(f yarn.LocalFile) File {
-	return File{f.Name, f.URL, f.Modified.UnixMilli(), f.Size, f.Unpack, f.Visibility}
+	return File{f.Name, f.URL, f.ModTime.UnixMilli(), f.Size, f.Unpack, f.Visibility}
 }
 
 // LocalFile is the inverse of [FileOf].
 func (f File) LocalFile() yarn.LocalFile {
 	return yarn.LocalFile{
-		Name: f.Name, URL: f.URL, Modified: time.UnixMilli(f.ModifiedMS),
+		Name: f.Name, URL: f.URL, ModTime: time.UnixMilli(f.ModifiedMS),
 		Size: f.Size, Unpack: f.Unpack, Visibility: f.Visibility,
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func TestRoundTrip(t *testing.T) {
-	file := yarn.LocalFile{Name: "a b", URL: "hdfs://ns/é%20", Modified: time.UnixMilli(1234), Size: 5, Unpack: true, Visibility: yarn.VisibilityPublic}
+	file := yarn.LocalFile{Name: "a b", URL: "hdfs://ns/é%20", ModTime: time.UnixMilli(1234), Size: 5, Unpack: true, Visibility: yarn.VisibilityPublic}
 	data, err := Manifest{Files: []File{FileOf(file)}}.Marshal()
 	require.NoError(t, err)
 	m, err := Read(bytes.NewReader(data))
@@ -31,7 +31,7 @@ func TestTheSampleOfVersionOneIsRead(t *testing.T) {
 	assert.Equal(t, "./hello", m.Executable)
 	assert.Equal(t, map[string]string{"a": "b"}, m.Settings)
 	assert.Equal(t, yarn.LocalFile{
-		Name: "env", URL: "hdfs://ns1/env.tgz", Modified: time.UnixMilli(1234), Size: 5, Unpack: true, Visibility: yarn.VisibilityPublic,
+		Name: "env", URL: "hdfs://ns1/env.tgz", ModTime: time.UnixMilli(1234), Size: 5, Unpack: true, Visibility: yarn.VisibilityPublic,
 	}, m.Files[0].LocalFile())
 }
 

@@ -44,7 +44,7 @@ func (m *master) windDown() {
 			m.giveBack(s)
 		}
 	}
-	if hosts := slices.Sorted(maps.Keys(m.blacklisted)); slices.Equal(hosts, m.cluster.Blacklist(m.app)) {
+	if hosts := slices.Sorted(maps.Keys(m.blacklisted)); slices.Equal(hosts, m.cluster.Blacklisted(m.app)) {
 		for _, host := range hosts {
 			m.setBlacklisted(host, false)
 		}
@@ -70,7 +70,7 @@ func (m *master) outstanding() (items []string) {
 	for _, ask := range m.cluster.Pending(m.app) {
 		add("still asked for: %+v", ask)
 	}
-	if theirs := m.cluster.Blacklist(m.app); len(theirs)+len(m.blacklisted) > 0 {
+	if theirs := m.cluster.Blacklisted(m.app); len(theirs)+len(m.blacklisted) > 0 {
 		add("the blacklist is %v, and should be %v", theirs, m.blacklisted)
 	}
 	if m.unanswered > 0 {

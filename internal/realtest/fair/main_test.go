@@ -10,8 +10,8 @@ import (
 )
 
 // shared runs the Fair Scheduler, recovers from a plain restart, and rolls both
-// master keys every 13 s. That needs a short expiry: an ApplicationMaster or a
-// node that is silent for 4 s is lost.
+// master keys every 19 s. That needs a short expiry: an ApplicationMaster or a
+// node that is silent for 6 s is lost.
 //
 // The ResourceManager takes labels from node-labels.properties in its
 // configuration folder (lines of HOST=LABEL, none at first), and knows x and y.
@@ -33,10 +33,10 @@ var shared = hadooptest.Share(hadooptest.Options{
 		"yarn.resourcemanager.recovery.enabled":   "true",
 		"yarn.resourcemanager.fs.state-store.uri": "file://${test.cluster.dir}/state",
 
-		"yarn.am.liveness-monitor.expiry-interval-ms":                        "4000",
-		"yarn.nm.liveness-monitor.expiry-interval-ms":                        "4000",
-		"yarn.resourcemanager.am-rm-tokens.master-key-rolling-interval-secs": "13",
-		"yarn.resourcemanager.nm-tokens.master-key-rolling-interval-secs":    "13",
+		"yarn.am.liveness-monitor.expiry-interval-ms":                        "6000",
+		"yarn.nm.liveness-monitor.expiry-interval-ms":                        "6000",
+		"yarn.resourcemanager.am-rm-tokens.master-key-rolling-interval-secs": "19",
+		"yarn.resourcemanager.nm-tokens.master-key-rolling-interval-secs":    "19",
 	},
 	ResourceManager: hadooptest.Extras{
 		Sources: []string{"testdata/FileLabelProvider.java"},

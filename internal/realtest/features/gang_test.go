@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -155,17 +156,25 @@ func TestAGangIsAllOrNone(t *testing.T) {
 
 func TestTwoGangsThatCannotBothFitBothFinish(t *testing.T) {
 	rm := rig.Client(t, cluster(t))
-	// With both asking when the room appears, the scheduler gives each half of it.
-	rival := occupy(t, rm, "default", 8192)
-	gangs := []*gangRun{startGang(t, rm, "default", 6, 15*time.Second), startGang(t, rm, "lab", 6, 15*time.Second)}
-	for _, g := range gangs {
-		g.allowFinish(t)
-		g.awaitText(t, "log", "gathering a gang", 1)
-	}
-	require.NoError(t, rm.Kill(t.Context(), rival, "making room"))
+	// With both asking when the room appears, the scheduler nearly always gives each a part of it.
+	// If it serves one whole gang first there is no deadlock to come through, so that is staged again.
+	for range 5 {
+		rival := occupy(t, rm, "default", 8192)
+		gangs := []*gangRun{startGang(t, rm, "default", 6, 15*time.Second), startGang(t, rm, "lab", 6, 15*time.Second)}
+		for _, g := range gangs {
+			g.allowFinish(t)
+			g.awaitText(t, "log", "gathering a gang", 1)
+		}
+		require.NoError(t, rm.Kill(t.Context(), rival, "making room"))
 
-	for _, g := range gangs {
-		g.requireSuccess(t)
+		for _, g := range gangs {
+			g.requireSuccess(t)
+		}
+		if partialGang.MatchString(gangs[0].read("log") + gangs[1].read("log")) {
+			return
+		}
 	}
-	assert.Regexp(t, `had only [1-5] of its 6`, gangs[0].read("log")+gangs[1].read("log"))
+	t.Fatal("the scheduler never split the room between the gangs")
 }
+
+var partialGang = regexp.MustCompile(`had only [1-5] of its 6`)

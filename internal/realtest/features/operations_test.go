@@ -155,9 +155,9 @@ func TestLocalizeAddsFilesToARunningContainer(t *testing.T) {
 			assert.Contains(c, files, want)
 		})
 	}
-	fetch(yarn.LocalFile{Name: "late.txt", URL: "file://" + source, Modified: info.ModTime()}, nmclient.Localization{Name: "late.txt", Done: true})
+	fetch(yarn.LocalFile{Name: "late.txt", URL: "file://" + source, ModTime: info.ModTime()}, nmclient.Localization{Name: "late.txt", Done: true})
 	j.await("waiting", "arrived")
-	fetch(yarn.LocalFile{Name: "gone", URL: "file://" + source + ".gone", Modified: info.ModTime()}, nmclient.Localization{Name: "gone", Failed: true})
+	fetch(yarn.LocalFile{Name: "gone", URL: "file://" + source + ".gone", ModTime: info.ModTime()}, nmclient.Localization{Name: "gone", Failed: true})
 	m.OnNode(container, isRunning)
 }
 

@@ -140,7 +140,7 @@ func AwaitAggregation(t *testing.T, c *hadooptest.Cluster, rm *client.Client, ap
 	rig.Until(t, func(collect *assert.CollectT) {
 		report, err := rm.Application(t.Context(), app)
 		require.NoError(collect, err)
-		require.Equal(collect, yarn.LogsSucceeded, report.LogAggregation)
+		require.Equal(collect, yarn.LogsSucceeded, report.LogStatus)
 		for _, nm := range c.NodeManagers {
 			assert.NoDirExists(collect, filepath.Join(nm.Dir, "logs", app.String()))
 		}

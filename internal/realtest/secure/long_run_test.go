@@ -63,7 +63,7 @@ func newFile(t *testing.T, name string) yarn.LocalFile {
 	require.NoError(t, fsys.Create(patiently(t), name, strings.NewReader("late"), 0o600))
 	info, err := fsys.Stat(patiently(t), name)
 	require.NoError(t, err)
-	return yarn.LocalFile{Name: "late", URL: fsys.URL(name), Modified: info.ModTime, Size: info.Size}
+	return yarn.LocalFile{Name: "late", URL: fsys.URL(name), ModTime: info.ModTime, Size: info.Size}
 }
 
 // setTokenLife restarts the NameNode, and waits until HDFS takes files again.
