@@ -206,7 +206,7 @@ func TestAHostThatKeepsFailingIsExcluded(t *testing.T) {
 
 func TestTheLastHostIsNeverExcluded(t *testing.T) {
 	inBubble(t, []yarntest.Node{{Count: 3}}, serving(func(ctx context.Context, c call, _ int) (int, error) {
-		assert.Less(t, len(c.Blacklist(c.app)), 3)
+		assert.Less(t, len(c.Blacklisted(c.app)), 3)
 		return 0, errors.Join(errors.New("always"), sleep(ctx, time.Second))
 	}), func(t *testing.T, w *world) {
 		got := results{}
