@@ -12,6 +12,10 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
+// wholePause spaces the visits to the nodes while only the end of a container can bring output.
+// Each costs a node more than a report costs the ResourceManager, and competes with its launches.
+const wholePause = 500 * time.Millisecond
+
 // session is one call of List, Read or Follow. It reads from the nodes in rounds until
 // they have no more to give, and then fills in what is lacking from the aggregated files.
 type session struct {
@@ -29,6 +33,8 @@ type session struct {
 	snapshot, early bool
 	// tailing is true while Query.Tail applies to newly seen files.
 	tailing bool
+	// visited is when the nodes were last asked.
+	visited time.Time
 	// eventful is true if a container came or went in this round.
 	eventful bool
 
@@ -90,6 +96,9 @@ func (s *session) round(ctx context.Context) (done bool, err error) {
 	if err := s.refresh(ctx); err != nil {
 		return false, err
 	}
+	if s.follow && s.query.Whole && !s.ended() && time.Since(s.visited) < wholePause {
+		return false, nil
+	}
 	s.early = s.early || !s.follow && !s.ended()
 	s.snapshot = s.early || s.ended() && time.Now().After(s.deadline)
 	if err := s.discover(ctx); err != nil {
@@ -104,6 +113,7 @@ func (s *session) round(ctx context.Context) (done bool, err error) {
 			return false, err
 		}
 	}
+	s.visited = time.Now()
 	s.tailing = s.tailing && (!s.follow || s.ended())
 
 	if f := s.unfinished; f != nil && f.owner.drained {
