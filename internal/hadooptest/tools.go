@@ -68,7 +68,7 @@ func (c *Cluster) Compile(pkg string) (string, error) {
 		return "", err
 	}
 	program := filepath.Join(dir, path.Base(pkg))
-	return program, run(exec.Command("go", "build", "-tags=hadoop", "-ldflags=-s -w", "-o", program,
+	return program, run(exec.Command("go", "build", "-tags=hadoop,grpcnotrace", "-ldflags=-s -w", "-o", program,
 		"github.com/yarnkit/yarnkit/"+pkg))
 }
 
