@@ -64,6 +64,7 @@ type Client struct {
 	progress     float32
 	result       *Result
 	lastEvent    time.Time
+	idle         bool // the heartbeat has no work, and so waits longer than it must
 	table        asks.Table[*Request]
 	racks        rackMap
 	inheritance  inheritance

@@ -9,16 +9,16 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-func (c *Client) absorbGrants(grants []*protocol.Container) error {
+func (c *Client) absorbGrants(grants []convert.Grant) error {
 	matched := make([]*held, 0, len(grants))
-	for _, m := range grants {
-		if m.GetAllocationRequestId() < 0 {
+	for _, grant := range grants {
+		if grant.AllocationID < 0 {
 			return fmt.Errorf("%w: the ResourceManager does not say which request a grant is for; yarnkit needs Hadoop 2.9 or later", yarn.ErrNotSupported)
 		}
-		container := convert.Container(m)
+		container := grant.Container
 		c.nodeRejoined(container.Node)
 		host, rack := c.racks.locate(container.Node)
-		entry := c.table.Match(m.GetAllocationRequestId(), host, rack)
+		entry := c.table.Match(grant.AllocationID, host, rack)
 		if entry == nil {
 			// Grants that cross with a new count arrive whatever a client does.
 			c.log.Debug("releasing a surplus grant", "container", container.ID)

@@ -45,7 +45,10 @@ func (c *Client) heartbeat() error {
 		// A ResourceManager answers a repeated id with its last reply and never reads the body, so
 		// a retry resends this very call, and newer work waits for the next.
 		call := c.takeCall(responseID)
-		reply, err := persist(c, func() (*protocol.AllocateResponse, error) { return c.scheduler.Allocate(c.life, call) })
+		reply, err := persist(c, func() (reply convert.Heartbeat, err error) {
+			err = c.channel.Invoke(c.life, protocol.ApplicationMasterProtocol_Allocate_FullMethodName, call, &reply)
+			return reply, err
+		})
 		switch {
 		case err == nil:
 			responseID, err = reply.GetResponseId(), c.absorb(reply)
@@ -66,7 +69,7 @@ func (c *Client) awaitTurn(last, notBefore time.Time) (*Result, error) {
 	for {
 		c.mu.Lock()
 		result, due := c.result, notBefore
-		if !c.hasWork() {
+		if c.idle = !c.hasWork(); c.idle {
 			due = last.Add(pace.Interval(last.Sub(c.lastEvent)))
 		}
 		c.mu.Unlock()
@@ -85,7 +88,9 @@ func (c *Client) awaitTurn(last, notBefore time.Time) (*Result, error) {
 // stir makes heartbeats quick again, as something has happened. c.mu is held.
 func (c *Client) stir() {
 	c.lastEvent = time.Now()
-	attempt.Signal(c.wakeHeartbeat)
+	if c.idle {
+		attempt.Signal(c.wakeHeartbeat)
+	}
 }
 
 func (c *Client) hasWork() bool {
@@ -125,7 +130,7 @@ func (c *Client) putBack(call *protocol.AllocateRequest, refusal error) {
 }
 
 // absorb applies a reply. Tokens go first, and grants are queued ahead of completions.
-func (c *Client) absorb(reply *protocol.AllocateResponse) error {
+func (c *Client) absorb(reply convert.Heartbeat) error {
 	if token := reply.GetAmRmToken(); token != nil {
 		if previous := c.token.Swap(new(token.Value())); !slices.Equal(previous.Identifier, token.GetIdentifier()) {
 			c.log.Info("the ResourceManager has rolled its key; keeping the new token")
@@ -144,7 +149,7 @@ func (c *Client) absorb(reply *protocol.AllocateResponse) error {
 
 	c.absorbNodes(reply.GetUpdatedNodes())
 	c.absorbSurvivors(reply.GetContainersFromPreviousAttempts())
-	err := c.absorbGrants(reply.GetAllocatedContainers())
+	err := c.absorbGrants(reply.Grants)
 	c.absorbUpdates(reply.GetUpdatedContainers(), reply.GetUpdateErrors())
 	c.absorbRejections(reply.GetRejectedSchedulingRequests())
 	c.absorbPreemption(reply.GetPreempt())

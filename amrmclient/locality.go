@@ -48,7 +48,10 @@ func (c *Client) settle(r *Request) bool {
 		c.log.Warn("a strict request names places that the cluster does not have now", "places", unknown)
 	}
 	if !slices.Equal(racks, spec.HostRacks) || !slices.Equal(rackHosts, spec.RackHosts) {
-		spec.HostRacks, spec.RackHosts, r.unplaced = racks, rackHosts, c.withdraw(r)
+		spec.HostRacks, spec.RackHosts = racks, rackHosts
+		if len(r.entries) > 0 {
+			r.unplaced = c.withdraw(r)
+		}
 	}
 	if r.unplaced > 0 {
 		c.ask(r, r.unplaced)

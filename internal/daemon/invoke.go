@@ -8,7 +8,6 @@ import (
 
 	"github.com/cenkalti/backoff/v4"
 	"google.golang.org/grpc"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/yarnkit/yarnkit/internal/hadooprpc"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -35,7 +34,7 @@ func Resent(resent *bool) grpc.CallOption { return resentOption{resent: resent} 
 type call struct {
 	method  string
 	body    []byte
-	reply   proto.Message
+	reply   any // as for [hadooprpc.Conn.Call]
 	options []grpc.CallOption
 
 	tries        int
@@ -47,7 +46,7 @@ type call struct {
 
 // Invoke makes a call for a generated stub. Every try sends the same bytes.
 func (c *Channel) Invoke(ctx context.Context, fullMethod string, request, reply any, options ...grpc.CallOption) (err error) {
-	k := call{reply: reply.(proto.Message), options: options}
+	k := call{reply: reply, options: options}
 	_, k.method = hadooprpc.SplitMethod(fullMethod)
 	if k.body, err = hadooprpc.Encode(request); err != nil {
 		return c.failure(&k, err)

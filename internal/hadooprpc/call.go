@@ -1,7 +1,9 @@
 package hadooprpc
 
 import (
+	"cmp"
 	"context"
+	"encoding"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +11,7 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/yarnkit/yarnkit/internal/ipcpb"
@@ -41,7 +44,7 @@ func (c *Conn) Invoke(ctx context.Context, fullMethod string, request, reply any
 		return err
 	}
 	_, method := SplitMethod(fullMethod)
-	_, err = c.Call(ctx, method, body, reply.(proto.Message))
+	_, err = c.Call(ctx, method, body, reply)
 	return err
 }
 
@@ -63,7 +66,9 @@ func Encode(request any) ([]byte, error) {
 // Call sends an encoded request and decodes its reply. If sent is false the server
 // cannot have seen the request. The server's refusal is a [*yarn.RemoteError], and
 // a broken or silent connection a [*NetworkError].
-func (c *Conn) Call(ctx context.Context, method string, body []byte, reply proto.Message) (sent bool, err error) {
+//
+// The reply is a protocol buffer, or an [encoding.BinaryUnmarshaler] of one.
+func (c *Conn) Call(ctx context.Context, method string, body []byte, reply any) (sent bool, err error) {
 	if err := ctx.Err(); err != nil {
 		return false, err
 	}
@@ -80,9 +85,21 @@ func (c *Conn) Call(ctx context.Context, method string, body []byte, reply proto
 			return true, WithMethod(o.err, method)
 		}
 		defer recycle(o.buffer)
-		_, err := cutMessage(o.body, reply)
-		return true, err
+		return true, decodeReply(o.body, reply)
 	}
+}
+
+func decodeReply(body []byte, reply any) error {
+	custom, ok := reply.(encoding.BinaryUnmarshaler)
+	if !ok {
+		_, err := cutMessage(body, reply.(proto.Message))
+		return err
+	}
+	encoded, n := protowire.ConsumeBytes(body)
+	if err := cmp.Or(protowire.ParseError(n), custom.UnmarshalBinary(encoded)); err != nil {
+		return fmt.Errorf("malformed reply: %w", err)
+	}
+	return nil
 }
 
 // WithMethod returns err, or if that is a [*yarn.RemoteError] a copy that names the method.

@@ -89,7 +89,7 @@ func readFrame(r io.Reader, buf []byte, limit int) ([]byte, error) {
 	}
 	for buf = buf[:0]; len(buf) < int(length); {
 		have := len(buf)
-		more := min(int(length)-have, max(have, 32<<10))
+		more := min(int(length)-have, max(15*have, 32<<10))
 		buf = slices.Grow(buf, more)[:have+more]
 		if _, err := io.ReadFull(r, buf[have:]); err != nil {
 			return nil, err
