@@ -26,7 +26,6 @@ var ErrNoStreams = errors.New("streams do not exist in Hadoop RPC")
 type pendingCall struct {
 	outcome chan<- outcome
 	sent    time.Time
-	size    int
 }
 
 type outcome struct {
@@ -76,7 +75,6 @@ func (c *Conn) Call(ctx context.Context, method string, body []byte, reply any) 
 	if err := c.enqueue(method, body, done); err != nil {
 		return false, WithMethod(err, method)
 	}
-	c.send()
 	select {
 	case <-ctx.Done():
 		return true, ctx.Err()
@@ -125,11 +123,8 @@ func (c *Conn) enqueue(method string, body []byte, done chan<- outcome) error {
 	}
 	id := (*c.header.CallId + 1) & math.MaxInt32
 	*c.header.CallId, *c.request.MethodName = id, method
-	before := len(c.out)
-	c.queue(appendFrameWithBody(c.out, body, c.header, c.request))
-	call := pendingCall{outcome: done, sent: c.lastUsed, size: len(c.out) - before}
-	c.pending[id] = call
-	c.backlog += call.size
+	c.send(appendFrameWithBody(c.out, body, c.header, c.request))
+	c.pending[id] = pendingCall{outcome: done, sent: c.lastUsed}
 	return nil
 }
 
@@ -175,7 +170,6 @@ func (c *Conn) deliver(id int32, o outcome) error {
 		return fmt.Errorf("the server answered call %d, which is not in flight", id)
 	}
 	delete(c.pending, id)
-	c.backlog -= call.size
 	call.outcome <- o
 	c.lastUsed = time.Now()
 	if c.draining && len(c.pending) == 0 {

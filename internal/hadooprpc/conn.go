@@ -30,15 +30,10 @@ type Conn struct {
 	failed   chan struct{}
 	loops    sync.WaitGroup
 
-	writing sync.Mutex // guards w and batch, and is taken before mu
-	w       io.Writer
-	batch   []byte
-
 	mu       sync.Mutex
 	err      error
 	out      []byte // frames that the writer has yet to take
 	pending  map[int32]pendingCall
-	backlog  int                     // the bytes of the pending calls
 	header   *ipcpb.RPCRequestHeader // reused for each call, like request
 	request  *ipcpb.RequestHeader
 	lastUsed time.Time // when a frame was last queued or a reply last came
@@ -72,12 +67,10 @@ func Open(ctx context.Context, conn net.Conn, config Config) (*Conn, error) {
 	c := newConn(conn, config)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.w = w
-	c.queue(appendFrame(s.unsent, requestHeader(idContext), &ipcpb.IPCConnectionContext{UserInfo: s.user, Protocol: c.request.DeclaringClassProtocolName}))
-	c.wakeWriter()
+	c.send(appendFrame(s.unsent, requestHeader(idContext), &ipcpb.IPCConnectionContext{UserInfo: s.user, Protocol: c.request.DeclaringClassProtocolName}))
 	c.watchdog = time.AfterFunc(c.timeouts.shortest(), c.watch)
 	c.loops.Go(func() { c.fail(c.readReplies(r)) })
-	c.loops.Go(c.writeFrames)
+	c.loops.Go(func() { c.writeFrames(w) })
 	return c, nil
 }
 
@@ -142,4 +135,49 @@ func (c *Conn) fail(reason error) {
 	if first {
 		c.net.Close()
 	}
+}
+
+// send replaces the queue with a longer one and wakes the writer. The caller holds mu.
+func (c *Conn) send(out []byte) {
+	c.out, c.lastUsed = out, time.Now()
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+// writeFrames sends whatever has gathered since its last write, so a burst of calls costs one system call.
+func (c *Conn) writeFrames(w io.Writer) {
+	var batch []byte
+	for {
+		select {
+		case <-c.wake:
+		case <-c.failed:
+			return
+		}
+		c.mu.Lock()
+		batch, c.out = c.out, batch[:0]
+		c.mu.Unlock()
+		if len(batch) == 0 {
+			continue
+		}
+		if _, err := w.Write(batch); err != nil {
+			c.failAfterReader(err)
+			return
+		}
+		if cap(batch) > maxKeptBuffer {
+			batch = nil
+		}
+	}
+}
+
+// failAfterReader gives the reader a moment to report first: a server that hangs up has often said why.
+func (c *Conn) failAfterReader(err error) {
+	if _, broken := errors.AsType[*NetworkError](err); broken {
+		select {
+		case <-c.failed:
+		case <-time.After(time.Second):
+		}
+	}
+	c.fail(err)
 }

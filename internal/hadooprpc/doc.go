@@ -6,6 +6,6 @@
 // that whole byte stream travels in pieces inside SASL frames.
 //
 // [Conn] is one client connection, with no retry. It runs a reader and a writer
-// goroutine, and the mutex on its state is never held across I/O. [Server] is the other
+// goroutine, and its one mutex is never held across I/O. [Server] is the other
 // end, for the embedded cluster.
 package hadooprpc

@@ -58,8 +58,7 @@ func (c *Conn) checkTimeouts() error {
 		c.draining = true // a call that comes before fail takes the lock must count as unsent
 		return ErrClosed
 	case len(c.pending) > 0 && over(c.timeouts.Ping, c.lastUsed):
-		c.queue(appendFrame(c.out, requestHeader(idPing)))
-		c.wakeWriter()
+		c.send(appendFrame(c.out, requestHeader(idPing)))
 	}
 	c.watchdog.Reset(sleep)
 	return nil
