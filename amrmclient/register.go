@@ -41,7 +41,8 @@ type Registration struct {
 // Register announces the ApplicationMaster and starts the heartbeats, which go on until
 // Unregister or Close whatever becomes of ctx. Nothing is delivered before [Client.Run].
 //
-// If it fails with [ErrSurvivorsLost], exit without unregistering.
+// If it fails with [ErrSurvivorsLost], exit without unregistering. After any other error, the end
+// of ctx included, it may be called again.
 func (c *Client) Register(ctx context.Context, options RegisterOptions) (Registration, error) {
 	call, err := c.registerCall(options)
 	if err != nil {

@@ -105,7 +105,8 @@ func (r *Request) Cancel() {
 	r.client.withdraw(r)
 }
 
-// Explain asks the ResourceManager why the request still waits.
+// Explain asks the ResourceManager why the request still waits. It blocks for a few calls, apart
+// from the heartbeats, and changes nothing.
 func (r *Request) Explain(ctx context.Context) (client.Explanation, error) {
 	c := r.client
 	c.mu.Lock()

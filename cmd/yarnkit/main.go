@@ -44,8 +44,12 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		err = usageError(err)
 	}
 	code := exitCode(err)
-	if code == exitTimeout && c.timeout > 0 {
+	switch {
+	case code != exitTimeout:
+	case c.timeout > 0:
 		err = fmt.Errorf("gave up after %v: %w", c.timeout, err)
+	default: // some limit other than --timeout, such as a dial's
+		code = exitError
 	}
 	fmt.Fprintln(stderr, "yarnkit:", plaintext.Block(err.Error()))
 	if code == exitUsage {
