@@ -68,6 +68,7 @@ func (c *Cluster) Compile(pkg string) (string, error) {
 		return "", err
 	}
 	program := filepath.Join(dir, path.Base(pkg))
+	// The flags halve what each application uploads. gRPC's trace pages keep the linker from dropping any method.
 	return program, run(exec.Command("go", "build", "-tags=hadoop,grpcnotrace", "-ldflags=-s -w", "-o", program,
 		"github.com/yarnkit/yarnkit/"+pkg))
 }
