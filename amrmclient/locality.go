@@ -49,7 +49,7 @@ func (c *Client) settle(r *Request) bool {
 	}
 	if !slices.Equal(racks, spec.HostRacks) || !slices.Equal(rackHosts, spec.RackHosts) {
 		spec.HostRacks, spec.RackHosts = racks, rackHosts
-		if len(r.entries) > 0 {
+		if len(r.entries) > 0 { // A new request, the usual case, has nothing to withdraw.
 			r.unplaced = c.withdraw(r)
 		}
 	}

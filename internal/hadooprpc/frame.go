@@ -89,6 +89,7 @@ func readFrame(r io.Reader, buf []byte, limit int) ([]byte, error) {
 	}
 	for buf = buf[:0]; len(buf) < int(length); {
 		have := len(buf)
+		// Growing sixteenfold, a reply of megabytes is copied twice, where doubling would copy it seven times.
 		more := min(int(length)-have, max(15*have, 32<<10))
 		buf = slices.Grow(buf, more)[:have+more]
 		if _, err := io.ReadFull(r, buf[have:]); err != nil {
