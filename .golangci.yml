@@ -23,10 +23,12 @@ linters:
     depguard:
       rules:
         shipped:
-          files: ["!$test", "!**/internal/conformance/**", "!**/internal/hadooptest/**", "!**/internal/realtest/**"]
+          files: ["!$test", "!**/internal/test/**", "!**/internal/bench/**"]
           deny:
             - pkg: github.com/stretchr/testify
               desc: testify is for tests only
+            - pkg: github.com/yarnkit/yarnkit/internal/test
+              desc: test rigs stay out of shipped code
         # A public package imports only those below it, as docs/architecture.md lists them.
         yarn:
           files: ["!$test", "${base-path}/yarn/*.go"]
@@ -42,7 +44,7 @@ linters:
           files: ["!$test", "${base-path}/yarnconf/*.go"]
           list-mode: lax
           deny: *upward
-          allow: [*internal, *yarn, &protocol github.com/yarnkit/yarnkit/protocol$]
+          allow: [github.com/yarnkit/yarnkit/yarnconf/internal, *internal, *yarn, &protocol github.com/yarnkit/yarnkit/protocol$]
         auth:
           files: ["!$test", "${base-path}/auth/*.go"]
           list-mode: lax
@@ -52,7 +54,7 @@ linters:
           files: ["!$test", "${base-path}/hadoopfs/*.go"]
           list-mode: lax
           deny: *upward
-          allow: [*internal, *yarn, *protocol, *yarnconf, &auth github.com/yarnkit/yarnkit/auth$]
+          allow: [github.com/yarnkit/yarnkit/hadoopfs/internal, *internal, *yarn, *protocol, *yarnconf, &auth github.com/yarnkit/yarnkit/auth$]
         client:
           files: ["!$test", "${base-path}/client/*.go"]
           list-mode: lax
@@ -62,7 +64,7 @@ linters:
           files: ["!$test", "${base-path}/amrmclient/*.go"]
           list-mode: lax
           deny: *upward
-          allow: [*internal, *yarn, *protocol, *yarnconf, *auth, *hadoopfs, &client github.com/yarnkit/yarnkit/client$]
+          allow: [github.com/yarnkit/yarnkit/amrmclient/internal, *internal, *yarn, *protocol, *yarnconf, *auth, *hadoopfs, &client github.com/yarnkit/yarnkit/client$]
         nmclient:
           files: ["!$test", "${base-path}/nmclient/*.go"]
           list-mode: lax
@@ -77,7 +79,7 @@ linters:
           files: ["!$test", "${base-path}/applogs/*.go"]
           list-mode: lax
           deny: *upward
-          allow: [*internal, *yarn, *protocol, *yarnconf, *auth, *hadoopfs, *client, *amrmclient, *nmclient, &appsubmit github.com/yarnkit/yarnkit/appsubmit$]
+          allow: [github.com/yarnkit/yarnkit/applogs/internal, *internal, *yarn, *protocol, *yarnconf, *auth, *hadoopfs, *client, *amrmclient, *nmclient, &appsubmit github.com/yarnkit/yarnkit/appsubmit$]
         worker:
           files: ["!$test", "${base-path}/worker/*.go"]
           list-mode: lax
@@ -87,7 +89,7 @@ linters:
           files: ["!$test", "${base-path}/appmaster/*.go"]
           list-mode: lax
           deny: *upward
-          allow: [*internal, *yarn, *protocol, *yarnconf, *auth, *hadoopfs, *client, *amrmclient, *nmclient, *appsubmit, *applogs]
+          allow: [github.com/yarnkit/yarnkit/appmaster/internal, *internal, *yarn, *protocol, *yarnconf, *auth, *hadoopfs, *client, *amrmclient, *nmclient, *appsubmit, *applogs]
         samples:
           files: ["!$test", "${base-path}/examples/**"]
           deny: [{pkg: github.com/yarnkit/yarnkit/internal, desc: a sample uses what its readers can}]

@@ -12,18 +12,18 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/yarnkit/yarnkit/amrmclient/internal/asks"
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/client"
-	"github.com/yarnkit/yarnkit/internal/asks"
-	"github.com/yarnkit/yarnkit/internal/attempt"
-	"github.com/yarnkit/yarnkit/internal/containerlist"
-	"github.com/yarnkit/yarnkit/internal/daemon"
+	"github.com/yarnkit/yarnkit/internal/am"
+	"github.com/yarnkit/yarnkit/internal/format/containerlist"
+	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
-type carrier = attempt.Carrier
+type carrier = am.Carrier
 
 // Client is one attempt's connection to the ResourceManager. It is safe for concurrent use.
 type Client struct {
@@ -36,11 +36,11 @@ type Client struct {
 	log     *slog.Logger
 
 	token      atomic.Pointer[yarn.Token]
-	channel    *daemon.Channel
+	channel    *failover.Channel
 	scheduler  protocol.ApplicationMasterProtocolClient
 	lookups    *client.Client
-	nodeTokens attempt.NodeTokens
-	nodes      *attempt.Nodes
+	nodeTokens am.NodeTokens
+	nodes      *am.Nodes
 	list       *containerlist.Writer
 
 	// life ends, with the reason as its cause, on unregistering, on a fatal error and on Close.
@@ -48,7 +48,7 @@ type Client struct {
 	stop    context.CancelCauseFunc
 	workers sync.WaitGroup
 	closing sync.Once
-	queue   *attempt.Queue
+	queue   *am.Queue
 	running atomic.Bool
 	// failure is an error that a callback leaves for Run. Only Run's goroutine touches it.
 	failure error
@@ -90,7 +90,7 @@ func New(conf *yarnconf.Config, handler Handler, options Options) (*Client, erro
 		conf:          conf,
 		handler:       handler,
 		options:       options,
-		queue:         attempt.NewQueue(),
+		queue:         am.NewQueue(),
 		wakeHeartbeat: make(chan struct{}, 1),
 		wakeLookup:    make(chan struct{}, 1),
 		wakeAudit:     make(chan struct{}, 1),
@@ -144,12 +144,12 @@ func (c *Client) identify() (err error) {
 }
 
 func (c *Client) open() (err error) {
-	shared := daemon.Options{Credentials: c.options.Credentials, Logger: c.log, Dial: c.options.Dial, Trace: c.options.Trace}
-	c.nodes = attempt.NewNodes(c.conf, shared, &c.nodeTokens)
-	c.carrier = attempt.Carry(&attempt.Link{
+	shared := failover.Options{Credentials: c.options.Credentials, Logger: c.log, Dial: c.options.Dial, Trace: c.options.Trace}
+	c.nodes = am.NewNodes(c.conf, shared, &c.nodeTokens)
+	c.carrier = am.Carry(&am.Link{
 		Config: c.conf, Options: shared, Life: c.life, Queue: c.queue, Tokens: &c.nodeTokens, Starts: starts{c},
 	})
-	if c.channel, err = daemon.Scheduler(c.conf, func() yarn.Token { return *c.token.Load() }, shared); err != nil {
+	if c.channel, err = failover.Scheduler(c.conf, func() yarn.Token { return *c.token.Load() }, shared); err != nil {
 		return err
 	}
 	c.scheduler = protocol.NewApplicationMasterProtocolClient(c.channel)

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/yarnkit/yarnkit/internal/mastertest"
+	"github.com/yarnkit/yarnkit/internal/test/master"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarntest"
@@ -16,8 +16,8 @@ import (
 var highlyAvailable = setup{Cluster: yarntest.Options{HA: true}}
 
 func TestAFailoverRestoresAsksReleasesBlacklistAndTrackingURL(t *testing.T) {
-	mastertest.Test(t, highlyAvailable, func(t *testing.T, m *master) {
-		running := m.Launch(spec{Count: 2}, mastertest.Linger)
+	master.Test(t, highlyAvailable, func(t *testing.T, m *master) {
+		running := m.Launch(spec{Count: 2}, master.Linger)
 		m.Cluster.HoldGrants()
 		m.Request(spec{Count: 3})
 		require.NoError(t, m.RM.Blacklist("elsewhere"))
@@ -40,11 +40,11 @@ func TestAFailoverRestoresAsksReleasesBlacklistAndTrackingURL(t *testing.T) {
 }
 
 func TestAnUnstartedGrantThatARestartForgotGetsAMadeUpCompletion(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		containers := m.Obtain(spec{Count: 2})
 		m.RunFor(time.Minute)
 		m.Cluster.Restart(yarntest.Outage{})
-		require.NoError(t, m.NM.StartAsync(containers[0], mastertest.Succeed))
+		require.NoError(t, m.NM.StartAsync(containers[0], master.Succeed))
 		m.Settle()
 
 		assert.Equal(t, []string{"allocated", "error", "completed"}, m.Stories[containers[0].ID])
@@ -57,7 +57,7 @@ func TestAnUnstartedGrantThatARestartForgotGetsAMadeUpCompletion(t *testing.T) {
 }
 
 func TestAnUndeliveredGrantThatARestartForgotIsAskedForAgain(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		m.Request(spec{})
 		time.Sleep(time.Second)
 		m.Cluster.Restart(yarntest.Outage{})
@@ -70,9 +70,9 @@ func TestAnUndeliveredGrantThatARestartForgotIsAskedForAgain(t *testing.T) {
 }
 
 func TestAContainerWhoseNodeDiesDuringTheFailoverStillCompletes(t *testing.T) {
-	mastertest.Test(t, highlyAvailable, func(t *testing.T, m *master) {
-		lost := m.Launch(m.On(0), mastertest.Linger)[0]
-		m.Launch(m.On(1), mastertest.Linger)
+	master.Test(t, highlyAvailable, func(t *testing.T, m *master) {
+		lost := m.Launch(m.On(0), master.Linger)[0]
+		m.Launch(m.On(1), master.Linger)
 		require.NoError(t, m.Cluster.FailOver(yarntest.Outage{Down: time.Second, Rejoin: time.Minute}))
 		require.NoError(t, m.Cluster.LoseNode(lost.Node))
 		m.RunFor(10 * time.Minute)
@@ -86,9 +86,9 @@ func TestAContainerWhoseNodeDiesDuringTheFailoverStillCompletes(t *testing.T) {
 }
 
 func TestACompletionThatComesAgainAfterARestartIsReportedOnce(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		replies := yarntest.Record[*protocol.AllocateResponse](m.Cluster)
-		m.Launch(spec{}, mastertest.Succeed)
+		m.Launch(spec{}, master.Succeed)
 		for len(m.Completions) == 0 {
 			m.RunFor(time.Millisecond)
 		}
@@ -105,7 +105,7 @@ func TestACompletionThatComesAgainAfterARestartIsReportedOnce(t *testing.T) {
 }
 
 func TestTheNodeCountDoesNotDropToZeroWhileNodesRejoin(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		m.Settle()
 		replies := yarntest.Record[*protocol.AllocateResponse](m.Cluster)
 		m.Cluster.Restart(yarntest.Outage{Rejoin: time.Minute})
@@ -118,21 +118,21 @@ func TestTheNodeCountDoesNotDropToZeroWhileNodesRejoin(t *testing.T) {
 }
 
 func TestReconnectingAfterKeyRollsUsesTheNewestToken(t *testing.T) {
-	mastertest.Test(t, highlyAvailable, func(t *testing.T, m *master) {
+	master.Test(t, highlyAvailable, func(t *testing.T, m *master) {
 		for range 3 {
 			m.Cluster.RollKeys(5 * time.Second)
 			m.RunFor(10 * time.Second)
 		}
 		require.NoError(t, m.Cluster.FailOver(yarntest.Outage{}))
 		m.Settle()
-		m.Launch(spec{}, mastertest.Succeed)
+		m.Launch(spec{}, master.Succeed)
 		m.Settle()
 		assert.Equal(t, []yarn.ExitCause{yarn.ExitSucceeded}, causes(m))
 	})
 }
 
 func TestAResourceManagerThatGoesSilentIsGivenUp(t *testing.T) {
-	mastertest.Test(t, highlyAvailable, func(t *testing.T, m *master) {
+	master.Test(t, highlyAvailable, func(t *testing.T, m *master) {
 		require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "allocate", Delay: 24 * time.Hour}))
 		request := m.Request(spec{})
 		m.RunFor(5 * time.Minute)
@@ -141,12 +141,12 @@ func TestAResourceManagerThatGoesSilentIsGivenUp(t *testing.T) {
 }
 
 func TestLossesAreBlamedOnTheClusterAndNotReplacedUnasked(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
-		preempted := m.Launch(m.On(0), mastertest.Linger)[0]
-		lost := m.Launch(m.On(1), mastertest.Linger)[0]
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
+		preempted := m.Launch(m.On(0), master.Linger)[0]
+		lost := m.Launch(m.On(1), master.Linger)[0]
 		require.NoError(t, m.Cluster.Preempt(preempted.ID))
 		require.NoError(t, m.Cluster.LoseNode(lost.Node))
-		m.Launch(spec{}, mastertest.Fail)
+		m.Launch(spec{}, master.Fail)
 		m.Settle()
 
 		require.Equal(t, []yarn.ExitCause{yarn.ExitPreempted, yarn.ExitNodeLost, yarn.ExitFailed}, causes(m))
@@ -159,7 +159,7 @@ func TestLossesAreBlamedOnTheClusterAndNotReplacedUnasked(t *testing.T) {
 }
 
 func TestAReleaseIsRepeatedIfARestartMayHaveKeptItFromTheNode(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		releasesAfterRestart := func() (n int) {
 			calls := yarntest.Record[*protocol.AllocateRequest](m.Cluster)
 			m.Cluster.Restart(yarntest.Outage{Down: 5 * time.Minute})
@@ -169,7 +169,7 @@ func TestAReleaseIsRepeatedIfARestartMayHaveKeptItFromTheNode(t *testing.T) {
 			}
 			return n
 		}
-		require.NoError(t, m.Cluster.Preempt(m.Launch(spec{}, mastertest.Linger)[0].ID))
+		require.NoError(t, m.Cluster.Preempt(m.Launch(spec{}, master.Linger)[0].ID))
 		m.Settle()
 		assert.Equal(t, 1, releasesAfterRestart())
 		assert.Zero(t, releasesAfterRestart(), "by now the node has long heard")
@@ -178,8 +178,8 @@ func TestAReleaseIsRepeatedIfARestartMayHaveKeptItFromTheNode(t *testing.T) {
 }
 
 func TestANodeThatRefusesTheAuditKeepsItsContainers(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
-		m.Launch(spec{}, mastertest.Linger)
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
+		m.Launch(spec{}, master.Linger)
 		refusal := &yarn.RemoteError{Class: "org.apache.hadoop.security.token.SecretManager$InvalidToken", Message: "too old"}
 		require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "getContainerStatuses", Err: refusal, Times: -1}))
 		reports := yarntest.Record[*protocol.GetContainerReportRequest](m.Cluster)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/cenkalti/backoff/v4"
 
-	"github.com/yarnkit/yarnkit/internal/attempt"
-	"github.com/yarnkit/yarnkit/internal/convert"
+	"github.com/yarnkit/yarnkit/internal/am"
 	"github.com/yarnkit/yarnkit/internal/pace"
+	"github.com/yarnkit/yarnkit/internal/wire/convert"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -89,7 +89,7 @@ func (c *Client) awaitTurn(last, notBefore time.Time) (*Result, error) {
 func (c *Client) stir() {
 	c.lastEvent = time.Now()
 	if c.idle {
-		attempt.Signal(c.wakeHeartbeat)
+		am.Signal(c.wakeHeartbeat)
 	}
 }
 
@@ -180,5 +180,5 @@ func odd(err error) bool {
 }
 
 func attemptOver(err error) bool {
-	return errors.Is(err, yarn.ErrAttemptNotFound) || errors.Is(err, yarn.ErrInvalidToken) || attempt.Says(err, "doesn't exist in cache")
+	return errors.Is(err, yarn.ErrAttemptNotFound) || errors.Is(err, yarn.ErrInvalidToken) || am.Says(err, "doesn't exist in cache")
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/yarnkit/yarnkit/amrmclient"
 	"github.com/yarnkit/yarnkit/auth"
-	"github.com/yarnkit/yarnkit/internal/containerlist"
-	"github.com/yarnkit/yarnkit/internal/mastertest"
+	"github.com/yarnkit/yarnkit/internal/format/containerlist"
+	"github.com/yarnkit/yarnkit/internal/test/master"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
@@ -40,7 +40,7 @@ func TestAProcessWithoutTheAttemptsTokenIsTold(t *testing.T) {
 
 func TestALostRegisterReplyCountsAsRegisteredAndTheTypesAreLookedUp(t *testing.T) {
 	gpu := yarn.Resource{}.With(yarn.ResourceGPU, 1)
-	mastertest.Test(t, setup{Cluster: yarntest.Options{Nodes: []yarntest.Node{{Resource: gpu}}}, Unregistered: true}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Cluster: yarntest.Options{Nodes: []yarntest.Node{{Resource: gpu}}}, Unregistered: true}, func(t *testing.T, m *master) {
 		require.NoError(t, m.Cluster.Inject(lostRegister))
 		require.NoError(t, m.Register())
 		assert.Equal(t, "root.default", m.RM.Cluster().Queue)
@@ -49,7 +49,7 @@ func TestALostRegisterReplyCountsAsRegisteredAndTheTypesAreLookedUp(t *testing.T
 }
 
 func TestUnregisterInsideACallbackPollsUntilConfirmed(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		replies := yarntest.Record[*protocol.FinishApplicationMasterResponse](m.Cluster)
 		assert.ErrorIs(t, m.RM.Unregister(t.Context(), amrmclient.Result{}), yarn.ErrInvalidRequest)
 		m.RM.Post(func(ctx context.Context) { assert.NoError(t, m.RM.Unregister(ctx, succeeded)) })
@@ -65,7 +65,7 @@ func TestUnregisterInsideACallbackPollsUntilConfirmed(t *testing.T) {
 }
 
 func TestUnregisterRegistersAgainWithARestartedResourceManager(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		m.RunFor(time.Minute)
 		m.Cluster.Restart(yarntest.Outage{})
 		require.NoError(t, m.RM.Unregister(t.Context(), succeeded))
@@ -74,7 +74,7 @@ func TestUnregisterRegistersAgainWithARestartedResourceManager(t *testing.T) {
 }
 
 func TestUnregisterSurvivesItsLostReply(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "finishApplicationMaster", After: true, Drop: true, Times: 2}))
 		require.NoError(t, m.RM.Unregister(t.Context(), succeeded))
 		assertSucceeded(t, m)
@@ -86,8 +86,8 @@ func TestContainersAreListedAndStagingGoesOnlyWithUnregister(t *testing.T) {
 	inContainer := func(o *amrmclient.Options) {
 		o.Container = &yarnconf.Container{LogDir: logs, StagingDir: "file://" + filepath.ToSlash(staging)}
 	}
-	mastertest.Test(t, setup{Options: inContainer}, func(t *testing.T, m *master) {
-		container := m.Launch(spec{}, mastertest.Succeed)[0]
+	master.Test(t, setup{Options: inContainer}, func(t *testing.T, m *master) {
+		container := m.Launch(spec{}, master.Succeed)[0]
 		m.Settle()
 		list, err := os.ReadFile(filepath.Join(logs, containerlist.FileName))
 		require.NoError(t, err)
@@ -102,7 +102,7 @@ func TestContainersAreListedAndStagingGoesOnlyWithUnregister(t *testing.T) {
 }
 
 func TestRunEndsWhenTheAttemptIsOver(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		require.NoError(t, m.Cluster.CrashMaster(m.App))
 		assert.ErrorIs(t, m.RM.Run(t.Context()), yarn.ErrAttemptNotFound)
 		assert.ErrorIs(t, m.RM.Unregister(t.Context(), succeeded), yarn.ErrAttemptNotFound)
@@ -110,8 +110,8 @@ func TestRunEndsWhenTheAttemptIsOver(t *testing.T) {
 }
 
 func TestCloseNeitherUnregistersNorStopsContainers(t *testing.T) {
-	mastertest.Test(t, setup{Application: keeping}, func(t *testing.T, m *master) {
-		m.Launch(spec{Count: 2}, mastertest.Linger)
+	master.Test(t, setup{Application: keeping}, func(t *testing.T, m *master) {
+		m.Launch(spec{Count: 2}, master.Linger)
 		m.RM.Post(func(context.Context) {
 			assert.NoError(t, m.NM.Close())
 			assert.NoError(t, m.RM.Close())
@@ -125,11 +125,11 @@ func TestCloseNeitherUnregistersNorStopsContainers(t *testing.T) {
 }
 
 func TestTheNextAttemptAdoptsSurvivorsAndHearsOfThoseThatEndedMeanwhile(t *testing.T) {
-	mastertest.Test(t, setup{Application: keeping}, func(t *testing.T, m *master) {
-		survivor := m.Launch(spec{}, mastertest.Linger)[0]
-		brief := m.Launch(spec{}, mastertest.Nap)[0]
+	master.Test(t, setup{Application: keeping}, func(t *testing.T, m *master) {
+		survivor := m.Launch(spec{}, master.Linger)[0]
+		brief := m.Launch(spec{}, master.Nap)[0]
 		next := m.Next()
-		time.Sleep(2 * mastertest.NapTime)
+		time.Sleep(2 * master.NapTime)
 		require.NoError(t, next.Register())
 		next.Settle()
 		m.Cluster.Restart(yarntest.Outage{})
@@ -156,8 +156,8 @@ func TestLateSurvivorsAreDeliveredOrIfUnheardReleased(t *testing.T) {
 			}
 		}
 		t.Run(name, func(t *testing.T) {
-			mastertest.Test(t, setup{Application: keeping, Options: listen}, func(t *testing.T, m *master) {
-				m.Launch(spec{}, mastertest.Linger)
+			master.Test(t, setup{Application: keeping, Options: listen}, func(t *testing.T, m *master) {
+				m.Launch(spec{}, master.Linger)
 				next := m.Next()
 				m.Cluster.Restart(yarntest.Outage{Rejoin: time.Minute})
 				require.NoError(t, next.Register())
@@ -175,8 +175,8 @@ func TestLateSurvivorsAreDeliveredOrIfUnheardReleased(t *testing.T) {
 }
 
 func TestALostListOfSurvivorsLeavesThemToTheNextAttempt(t *testing.T) {
-	mastertest.Test(t, setup{Application: keeping}, func(t *testing.T, m *master) {
-		m.Launch(spec{Count: 2}, mastertest.Linger)
+	master.Test(t, setup{Application: keeping}, func(t *testing.T, m *master) {
+		m.Launch(spec{Count: 2}, master.Linger)
 		second := m.Next()
 		require.NoError(t, m.Cluster.Inject(lostRegister))
 		require.ErrorIs(t, second.Register(), amrmclient.ErrSurvivorsLost)
@@ -188,7 +188,7 @@ func TestALostListOfSurvivorsLeavesThemToTheNextAttempt(t *testing.T) {
 }
 
 func TestALostRegisterReplyIsHarmlessToALaterAttemptThatKeepsNothing(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		second := m.Next()
 		require.NoError(t, m.Cluster.Inject(lostRegister))
 		require.NoError(t, second.Register())

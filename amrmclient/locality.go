@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/attempt"
+	"github.com/yarnkit/yarnkit/internal/am"
 	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -36,7 +36,7 @@ func (c *Client) settle(r *Request) bool {
 	incomplete := len(unknown) > 0 || (len(spec.Racks) > 0 && c.racks.loaded.IsZero())
 	if incomplete && r.made.Sub(c.racks.loaded) >= racksTrusted {
 		c.racks.lookupDue = true
-		attempt.Signal(c.wakeLookup)
+		am.Signal(c.wakeLookup)
 		return false
 	}
 	if !spec.Strict {

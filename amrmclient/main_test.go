@@ -6,15 +6,15 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/yarnkit/yarnkit/amrmclient"
-	"github.com/yarnkit/yarnkit/internal/mastertest"
+	"github.com/yarnkit/yarnkit/internal/test/master"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type (
-	master = mastertest.Master
-	setup  = mastertest.Setup
+	master = master.Master
+	setup  = master.Setup
 	spec   = amrmclient.RequestSpec
 )
 

@@ -3,8 +3,8 @@ package amrmclient
 import (
 	"slices"
 
-	"github.com/yarnkit/yarnkit/internal/attempt"
-	"github.com/yarnkit/yarnkit/internal/convert"
+	"github.com/yarnkit/yarnkit/internal/am"
+	"github.com/yarnkit/yarnkit/internal/wire/convert"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -15,7 +15,7 @@ func (c *Client) absorbNodes(updated []*protocol.NodeReport) {
 	}
 	nodes := convert.Each(updated, convert.NodeReport)
 	if c.racks.learn(nodes) {
-		attempt.Signal(c.wakeLookup)
+		am.Signal(c.wakeLookup)
 	}
 	for _, node := range nodes {
 		c.nodeRejoined(node.ID)

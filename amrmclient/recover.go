@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/yarnkit/yarnkit/internal/attempt"
-	"github.com/yarnkit/yarnkit/internal/convert"
+	"github.com/yarnkit/yarnkit/internal/am"
+	"github.com/yarnkit/yarnkit/internal/wire/convert"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -54,7 +54,7 @@ func (c *Client) restoreContainers() {
 		}
 	}
 	c.complete(forgotten...)
-	attempt.Signal(c.wakeAudit)
+	am.Signal(c.wakeAudit)
 }
 
 func (c *Client) nodeRejoined(node yarn.NodeID) {
@@ -144,7 +144,7 @@ func (c *Client) auditNode(node yarn.NodeID, d *doubt) {
 	}
 	failures := map[yarn.ContainerID]error{}
 	for _, m := range reply.GetFailedRequests() {
-		failures[m.GetContainerId().Value()] = attempt.Failure("getContainerStatuses", m)
+		failures[m.GetContainerId().Value()] = am.Failure("getContainerStatuses", m)
 	}
 
 	c.mu.Lock()

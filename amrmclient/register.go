@@ -11,10 +11,10 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/yarnkit/yarnkit/internal/attempt"
-	"github.com/yarnkit/yarnkit/internal/convert"
-	"github.com/yarnkit/yarnkit/internal/manifest"
-	"github.com/yarnkit/yarnkit/internal/tokenkeeper"
+	"github.com/yarnkit/yarnkit/internal/am"
+	"github.com/yarnkit/yarnkit/internal/format/manifest"
+	"github.com/yarnkit/yarnkit/internal/tokens"
+	"github.com/yarnkit/yarnkit/internal/wire/convert"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -77,7 +77,7 @@ func (c *Client) Register(ctx context.Context, options RegisterOptions) (Registr
 
 // keepTokens fetches fresh file system tokens for as long as the attempt lives, if it has a keytab.
 func (c *Client) keepTokens() {
-	keeper := tokenkeeper.Start(c.conf, c.options.Credentials, tokenkeeper.Options{Logger: c.log, Dial: c.options.Dial})
+	keeper := tokens.Start(c.conf, c.options.Credentials, tokens.Options{Logger: c.log, Dial: c.options.Dial})
 	<-c.life.Done()
 	keeper.Close()
 }
@@ -166,7 +166,7 @@ func (c *Client) absorbRegistration(reply *protocol.RegisterApplicationMasterRes
 	c.cluster.MaxResource = c.cluster.MaxResource.Max(reply.GetMaximumCapability().Value())
 }
 
-func alreadyRegistered(err error) bool { return attempt.Says(err, "already registered") }
+func alreadyRegistered(err error) bool { return am.Says(err, "already registered") }
 
 func notRegistered(err error) bool {
 	return exceptionOf(err) == "ApplicationMasterNotRegisteredException"

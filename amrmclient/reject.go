@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/yarnkit/yarnkit/internal/asks"
+	"github.com/yarnkit/yarnkit/amrmclient/internal/asks"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/yarnkit/yarnkit/amrmclient/internal/asks"
 	"github.com/yarnkit/yarnkit/client"
-	"github.com/yarnkit/yarnkit/internal/asks"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/yarnkit/yarnkit/amrmclient"
-	"github.com/yarnkit/yarnkit/internal/hadooprpc"
-	"github.com/yarnkit/yarnkit/internal/mastertest"
+	"github.com/yarnkit/yarnkit/internal/rpc"
+	"github.com/yarnkit/yarnkit/internal/test/master"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -60,10 +60,10 @@ func (s *script) received() []*protocol.AllocateRequest {
 func scripted(t *testing.T, body func(*testing.T, *master, *script)) {
 	t.Helper()
 	s := &script{}
-	var server *hadooprpc.Server
+	var server *rpc.Server
 	redirect := func(o *amrmclient.Options) {
 		token, _ := o.Credentials.Token(yarn.TokenAMRM)
-		server = hadooprpc.NewServer(hadooprpc.ServerOptions{Password: func([]byte) ([]byte, error) { return token.Password.Reveal(), nil }})
+		server = rpc.NewServer(rpc.ServerOptions{Password: func([]byte) ([]byte, error) { return token.Password.Reveal(), nil }})
 		protocol.RegisterApplicationMasterProtocolServer(server, s)
 		o.Dial = func(context.Context, string, string) (net.Conn, error) {
 			near, far := net.Pipe()
@@ -71,7 +71,7 @@ func scripted(t *testing.T, body func(*testing.T, *master, *script)) {
 			return near, nil
 		}
 	}
-	mastertest.Test(t, setup{Options: redirect}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Options: redirect}, func(t *testing.T, m *master) {
 		defer server.Close()
 		body(t, m, s)
 		require.NoError(t, m.RM.Close())

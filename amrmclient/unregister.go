@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/yarnkit/yarnkit/hadoopfs"
-	"github.com/yarnkit/yarnkit/internal/attempt"
-	"github.com/yarnkit/yarnkit/internal/daemon"
+	"github.com/yarnkit/yarnkit/internal/am"
 	"github.com/yarnkit/yarnkit/internal/pace"
+	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -47,7 +47,7 @@ func (c *Client) Unregister(ctx context.Context, result Result) error {
 	if errors.Is(err, ErrNotRegistered) {
 		return err
 	}
-	attempt.Signal(c.wakeHeartbeat)
+	am.Signal(c.wakeHeartbeat)
 	select {
 	case <-c.life.Done():
 		return c.outcome()
@@ -68,7 +68,7 @@ func (c *Client) finish(result Result) error {
 	err := pace.Poll(c.life, func() (done, changed bool, err error) {
 		var resent bool
 		reply, err := persist(c, func() (*protocol.FinishApplicationMasterResponse, error) {
-			return c.scheduler.FinishApplicationMaster(c.life, call, daemon.Resent(&resent))
+			return c.scheduler.FinishApplicationMaster(c.life, call, failover.Resent(&resent))
 		})
 		switch {
 		case notRegistered(err):

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/yarnkit/yarnkit/internal/attempt"
-	"github.com/yarnkit/yarnkit/internal/convert"
+	"github.com/yarnkit/yarnkit/internal/am"
+	"github.com/yarnkit/yarnkit/internal/wire/convert"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -145,9 +145,9 @@ func (c *Client) absorbUpdates(updated []*protocol.UpdatedContainer, failed []*p
 func (c *Client) tellNode(container yarn.Container) error {
 	reply, err := c.nodes.Stub(container.Node).UpdateContainer(c.life,
 		&protocol.ContainerUpdateRequest{UpdateContainerToken: []*protocol.Token{protocol.FromToken(container.Token)}})
-	err = attempt.FirstFailure("updateContainer", reply.GetFailedRequests(), err)
+	err = am.FirstFailure("updateContainer", reply.GetFailedRequests(), err)
 	// Some clusters tell the node themselves.
-	if attempt.Says(err, "has update version") {
+	if am.Says(err, "has update version") {
 		return nil
 	}
 	return err

@@ -7,14 +7,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/yarnkit/yarnkit/internal/mastertest"
+	"github.com/yarnkit/yarnkit/internal/test/master"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
 func TestImpossibleUpdatesAreRefusedAtOnce(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		unstarted := m.Obtain(spec{})[0].ID
-		running := m.Launch(spec{Resource: yarn.Resource{MemoryMB: 2048}}, mastertest.Linger)[0].ID
+		running := m.Launch(spec{Resource: yarn.Resource{MemoryMB: 2048}}, master.Linger)[0].ID
 		assert.ErrorIs(t, m.RM.Resize(unstarted, yarn.Resource{MemoryMB: 2048}), yarn.ErrContainerNotFound)
 		assert.ErrorContains(t, m.RM.Resize(running, yarn.Resource{MemoryMB: 2048}), "already has")
 		assert.ErrorContains(t, m.RM.Resize(running, yarn.Resource{MemoryMB: 1024, VCores: 2}), "both grows and shrinks")
@@ -25,8 +25,8 @@ func TestImpossibleUpdatesAreRefusedAtOnce(t *testing.T) {
 }
 
 func TestAnUpdateThatTheClusterCannotMakeFailsAlone(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
-		running := m.Launch(spec{}, mastertest.Linger)[0].ID
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
+		running := m.Launch(spec{}, master.Linger)[0].ID
 		require.NoError(t, m.RM.Resize(running, yarn.Resource{MemoryMB: 2048}))
 		m.Obtain(spec{})
 		m.RunFor(time.Minute)

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/asks"
-	"github.com/yarnkit/yarnkit/internal/convert"
-	"github.com/yarnkit/yarnkit/internal/suggest"
+	"github.com/yarnkit/yarnkit/amrmclient/internal/asks"
+	"github.com/yarnkit/yarnkit/internal/text"
+	"github.com/yarnkit/yarnkit/internal/wire/convert"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -94,7 +94,7 @@ func (s RequestSpec) size(cluster Cluster) (yarn.Resource, error) {
 		if size, known = cluster.ResourceProfiles[s.Profile]; !known {
 			names := slices.Sorted(maps.Keys(cluster.ResourceProfiles))
 			return size, fmt.Errorf("no resource profile %q%s: the cluster has %s",
-				s.Profile, suggest.DidYouMean(s.Profile, names), cmp.Or(strings.Join(names, ", "), "none"))
+				s.Profile, text.DidYouMean(s.Profile, names), cmp.Or(strings.Join(names, ", "), "none"))
 		}
 		// The profile named "maximum" has no limit on custom types.
 		if s.Profile == "maximum" && !cluster.MaxResource.IsZero() {

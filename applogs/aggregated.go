@@ -10,10 +10,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/containerlist"
+	"github.com/yarnkit/yarnkit/applogs/internal/tfile"
+	"github.com/yarnkit/yarnkit/internal/format/containerlist"
 	"github.com/yarnkit/yarnkit/internal/pace"
-	"github.com/yarnkit/yarnkit/internal/plaintext"
-	"github.com/yarnkit/yarnkit/internal/tfile"
+	"github.com/yarnkit/yarnkit/internal/text"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -186,5 +186,5 @@ func (s *session) archiveFailure(ctx context.Context, doing string, err error) e
 }
 
 func (s *session) addGap(reason Reason, format string, args ...any) {
-	s.gaps = append(s.gaps, Gap{Reason: reason, Detail: plaintext.Line(fmt.Sprintf(format, args...))})
+	s.gaps = append(s.gaps, Gap{Reason: reason, Detail: text.Line(fmt.Sprintf(format, args...))})
 }

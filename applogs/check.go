@@ -8,8 +8,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/nmweb"
-	"github.com/yarnkit/yarnkit/internal/tfile"
+	"github.com/yarnkit/yarnkit/applogs/internal/tfile"
+	"github.com/yarnkit/yarnkit/internal/web/nm"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -25,7 +25,7 @@ func (r *Reader) Check(ctx context.Context) (aggregated string, err error) {
 		return "", err
 	}
 	if len(nodes) > 0 {
-		if err := nmweb.Ping(ctx, r.web, r.conf, nodes[0].WebAddress); err != nil {
+		if err := nm.Ping(ctx, r.web, r.conf, nodes[0].WebAddress); err != nil {
 			return "", fmt.Errorf("the NodeManager's web service: %w", err)
 		}
 	}

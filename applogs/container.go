@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/containerlist"
-	"github.com/yarnkit/yarnkit/internal/plaintext"
+	"github.com/yarnkit/yarnkit/internal/format/containerlist"
+	"github.com/yarnkit/yarnkit/internal/text"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -77,7 +77,7 @@ func (c *container) behind() bool {
 
 func (c *container) giveUp(reason Reason, detail string) {
 	c.drained = true
-	c.problem = &Gap{c.id, reason, plaintext.Line(detail)}
+	c.problem = &Gap{c.id, reason, text.Line(detail)}
 }
 
 func (c *container) gap() (gap Gap, found bool) {
@@ -85,7 +85,7 @@ func (c *container) gap() (gap Gap, found bool) {
 	case c.problem != nil:
 		return *c.problem, true
 	case c.rewritten != "":
-		return Gap{c.id, ReasonRewritten, plaintext.Line(c.rewritten) + " was cut short while it was followed, so a part may be lost"}, true
+		return Gap{c.id, ReasonRewritten, text.Line(c.rewritten) + " was cut short while it was followed, so a part may be lost"}, true
 	case !c.delivered && (c.ran() || c.master):
 		return Gap{c.id, ReasonMissing, "its logs are not on its node, and no aggregated copy was found"}, true
 	}

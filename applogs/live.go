@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/yarnkit/yarnkit/internal/containerlist"
-	"github.com/yarnkit/yarnkit/internal/nmweb"
-	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/internal/format/containerlist"
+	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/web/nm"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -35,7 +35,7 @@ type survey struct {
 	exited bool
 	// asked is false if there was no reason to list the files yet.
 	asked bool
-	files []nmweb.File
+	files []nm.File
 	err   error
 }
 
@@ -85,7 +85,7 @@ func (s *session) readNodes(ctx context.Context, containers []*container) error 
 
 // surveyNode writes only to its surveys, so that several can run at once.
 func (s *session) surveyNode(ctx context.Context, surveys []*survey) {
-	var dead *webclient.ConnectionError
+	var dead *web.ConnectionError
 	for _, found := range surveys {
 		if dead != nil {
 			found.err = dead
@@ -105,8 +105,8 @@ func (s *session) surveyNode(ctx context.Context, surveys []*survey) {
 	}
 }
 
-func (s *session) onNode(c *container) nmweb.Container {
-	return nmweb.NewContainer(s.web, s.conf, c.webAddress, c.id)
+func (s *session) onNode(c *container) nm.Container {
+	return nm.NewContainer(s.web, s.conf, c.webAddress, c.id)
 }
 
 // isDue reports whether the container's logs are to be delivered in this round.
@@ -125,7 +125,7 @@ func (s *session) readContainer(ctx context.Context, found *survey) error {
 	if err == nil && found.asked {
 		err = s.readFiles(ctx, found, last)
 	}
-	if absent := errors.Is(err, nmweb.ErrAbsent); err != nil && !absent || !last {
+	if absent := errors.Is(err, nm.ErrAbsent); err != nil && !absent || !last {
 		if absent {
 			return nil // It has yet to start, or the application is ending. The next round will tell.
 		}
@@ -172,18 +172,18 @@ func (s *session) readFiles(ctx context.Context, found *survey, last bool) error
 		}
 	}
 	for name := range c.files {
-		if !slices.ContainsFunc(found.files, func(f nmweb.File) bool { return f.Name == name }) {
-			return nmweb.ErrAbsent
+		if !slices.ContainsFunc(found.files, func(f nm.File) bool { return f.Name == name }) {
+			return nm.ErrAbsent
 		}
 	}
 	return nil
 }
 
-func (s *session) fetchList(ctx context.Context, master *container, files []nmweb.File) error {
-	i := slices.IndexFunc(files, func(f nmweb.File) bool { return f.Name == containerlist.FileName })
+func (s *session) fetchList(ctx context.Context, master *container, files []nm.File) error {
+	i := slices.IndexFunc(files, func(f nm.File) bool { return f.Name == containerlist.FileName })
 	switch offset := master.list.offset; {
 	case offset > 0 && (i < 0 || files[i].Size < offset):
-		return nmweb.ErrAbsent
+		return nm.ErrAbsent
 	case i < 0 || files[i].Size == offset:
 		return nil
 	}
@@ -193,7 +193,7 @@ func (s *session) fetchList(ctx context.Context, master *container, files []nmwe
 	}
 	defer content.Close()
 	if content.Size < files[i].Size {
-		return nmweb.ErrAbsent
+		return nm.ErrAbsent
 	}
 	return s.readList(master, content.Start, content)
 }
@@ -202,7 +202,7 @@ func (s *session) fetchList(ctx context.Context, master *container, files []nmwe
 //
 // A node gives the size 0 for a file that is deleted while it looks. So a size that
 // would be taken for an empty or a rewritten log counts only if it is seen twice.
-func (s *session) fetch(ctx context.Context, f *logFile, listed nmweb.File) error {
+func (s *session) fetch(ctx context.Context, f *logFile, listed nm.File) error {
 	doubtful := listed.Size == 0 && f.owner.exited && s.aggregating()
 	if s.deliver == nil || listed.Size == f.offset && !doubtful {
 		return nil
@@ -217,7 +217,7 @@ func (s *session) fetch(ctx context.Context, f *logFile, listed nmweb.File) erro
 	}
 	defer content.Close()
 	if content.Size < listed.Size {
-		return nmweb.ErrAbsent
+		return nm.ErrAbsent
 	}
 	if content.Size < f.offset {
 		f.owner.rewritten, f.offset, f.size = f.name, 0, content.Size

@@ -5,7 +5,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/yarnkit/yarnkit/internal/containerlist"
+	"github.com/yarnkit/yarnkit/internal/format/containerlist"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 

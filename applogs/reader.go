@@ -7,8 +7,8 @@ import (
 
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/hadoopfs"
-	"github.com/yarnkit/yarnkit/internal/rmweb"
-	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/web/rm"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -37,8 +37,8 @@ type resourceManager interface {
 type Reader struct {
 	conf       *yarnconf.Config
 	rm         resourceManager
-	rmWeb      *rmweb.Client
-	web        *webclient.Client
+	rmWeb      *rm.Client
+	web        *web.Client
 	fsOptions  hadoopfs.Options
 	fileSystem hadoopfs.FS
 	patience   time.Duration
@@ -48,19 +48,19 @@ type Reader struct {
 // does no network I/O.
 func New(rm *client.Client, options Options) (*Reader, error) {
 	shared := rm.Options()
-	return newReader(rm.Config(), rm, webclient.Options{Credentials: shared.Credentials, Logger: shared.Logger, Dial: shared.Dial}, options)
+	return newReader(rm.Config(), rm, web.Options{Credentials: shared.Credentials, Logger: shared.Logger, Dial: shared.Dial}, options)
 }
 
-func newReader(conf *yarnconf.Config, rm resourceManager, shared webclient.Options, options Options) (*Reader, error) {
-	web, err := webclient.New(conf, shared)
+func newReader(conf *yarnconf.Config, rm resourceManager, shared web.Options, options Options) (*Reader, error) {
+	pages, err := web.New(conf, shared)
 	if err != nil {
 		return nil, err
 	}
 	return &Reader{
 		conf:       conf,
 		rm:         rm,
-		rmWeb:      rmweb.New(conf, web),
-		web:        web,
+		rmWeb:      rm.New(conf, pages),
+		web:        pages,
 		fsOptions:  hadoopfs.Options(shared),
 		fileSystem: options.FileSystem,
 		patience:   cmp.Or(options.Patience, defaultPatience),

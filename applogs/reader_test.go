@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/yarnkit/yarnkit/internal/containerlist"
-	"github.com/yarnkit/yarnkit/internal/tfile/tfiletest"
+	"github.com/yarnkit/yarnkit/applogs/internal/tfile/tfiletest"
+	"github.com/yarnkit/yarnkit/internal/format/containerlist"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 

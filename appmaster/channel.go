@@ -7,9 +7,9 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/yarnkit/yarnkit/internal/attempt"
-	"github.com/yarnkit/yarnkit/internal/channel"
-	"github.com/yarnkit/yarnkit/internal/channelpb"
+	"github.com/yarnkit/yarnkit/internal/am"
+	"github.com/yarnkit/yarnkit/internal/workerlink"
+	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -24,22 +24,22 @@ func refusal(format string, args ...any) error {
 	return status.Errorf(codes.FailedPrecondition, format, args...)
 }
 
-type stream = grpc.BidiStreamingServer[channelpb.Report, channelpb.Order]
+type stream = grpc.BidiStreamingServer[pb.Report, pb.Order]
 
 // A link is one worker's stream. Sending on it never waits for the worker.
 type link struct {
 	wake chan struct{}
 
 	mu     sync.Mutex
-	orders []*channelpb.Order
+	orders []*pb.Order
 	reason error
 }
 
-func (l *link) send(order *channelpb.Order) {
+func (l *link) send(order *pb.Order) {
 	l.mu.Lock()
 	l.orders = append(l.orders, order)
 	l.mu.Unlock()
-	attempt.Signal(l.wake)
+	am.Signal(l.wake)
 }
 
 // close ends the stream, if there is one. The first reason stands.
@@ -52,7 +52,7 @@ func (l *link) close(reason error) {
 		l.reason = reason
 	}
 	l.mu.Unlock()
-	attempt.Signal(l.wake)
+	am.Signal(l.wake)
 }
 
 // drain sends orders until the link is closed, and returns why it was.
@@ -75,23 +75,23 @@ func (l *link) drain(s stream) error {
 }
 
 type channelServer struct {
-	channelpb.UnimplementedChannelServer
+	pb.UnimplementedChannelServer
 	m         *Master
 	receivers sync.WaitGroup
 }
 
 func (m *Master) serveChannel() error {
-	server, err := channel.NewServer(m.options.Credentials)
+	server, err := workerlink.NewServer(m.options.Credentials)
 	if err != nil {
 		return err
 	}
-	listener, address, err := channel.Listen(m.life, m.options.Listen, m.options.Container.Host)
+	listener, address, err := workerlink.Listen(m.life, m.options.Listen, m.options.Container.Host)
 	if err != nil {
 		return err
 	}
 	m.address = address
 	service := &channelServer{m: m}
-	channelpb.RegisterChannelServer(server, service)
+	pb.RegisterChannelServer(server, service)
 	var serving sync.WaitGroup
 	serving.Go(func() { m.end(server.Serve(listener)) })
 	m.onClose(func() {
@@ -102,14 +102,14 @@ func (m *Master) serveChannel() error {
 	return nil
 }
 
-// Attach implements [channelpb.ChannelServer].
+// Attach implements [pb.ChannelServer].
 func (c *channelServer) Attach(s stream) error {
 	first, err := s.Recv()
 	if err != nil {
 		return err
 	}
 	l := &link{wake: make(chan struct{}, 1)}
-	l.send(new(channelpb.Order)) // The first order accepts the worker.
+	l.send(new(pb.Order)) // The first order accepts the worker.
 	id, err := c.admit(l, first.GetHello())
 	if err == nil {
 		// Recv ends only with the stream, and so after this function.
@@ -122,11 +122,11 @@ func (c *channelServer) Attach(s stream) error {
 	return err
 }
 
-func (c *channelServer) admit(l *link, hello *channelpb.Hello) (yarn.ContainerID, error) {
+func (c *channelServer) admit(l *link, hello *pb.Hello) (yarn.ContainerID, error) {
 	id, err := yarn.ParseContainerID(hello.GetContainer())
 	switch {
-	case hello.GetVersion() != channel.Version:
-		return id, refusal("it speaks version %d of the channel, not %d: build both with one release of yarnkit", hello.GetVersion(), channel.Version)
+	case hello.GetVersion() != workerlink.Version:
+		return id, refusal("it speaks version %d of the channel, not %d: build both with one release of yarnkit", hello.GetVersion(), workerlink.Version)
 	case err != nil:
 		return id, refusal("%v", err)
 	}

@@ -19,8 +19,8 @@ import (
 
 	"github.com/yarnkit/yarnkit/appmaster"
 	"github.com/yarnkit/yarnkit/auth"
-	"github.com/yarnkit/yarnkit/internal/channel"
-	"github.com/yarnkit/yarnkit/internal/channelpb"
+	"github.com/yarnkit/yarnkit/internal/workerlink"
+	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 	"github.com/yarnkit/yarnkit/worker"
 	"github.com/yarnkit/yarnkit/yarntest"
 )
@@ -68,10 +68,10 @@ func TestTheChannelItselfRefusesACallerWithoutACertificate(t *testing.T) {
 			"plain text":     insecure.NewCredentials(),
 			"no certificate": credentials.NewTLS(&tls.Config{InsecureSkipVerify: true}),
 		} {
-			conn, err := grpc.NewClient("passthrough:///"+p.Env[channel.EnvAddress], grpc.WithTransportCredentials(transport),
+			conn, err := grpc.NewClient("passthrough:///"+p.Env[workerlink.EnvAddress], grpc.WithTransportCredentials(transport),
 				grpc.WithContextDialer(func(ctx context.Context, address string) (net.Conn, error) { return w.Dial(ctx, "tcp", address) }))
 			require.NoError(t, err)
-			order, err := sayHello(t, conn, &channelpb.Hello{Version: channel.Version, Container: p.ID.String(), Group: "pool"})
+			order, err := sayHello(t, conn, &pb.Hello{Version: workerlink.Version, Container: p.ID.String(), Group: "pool"})
 			assert.Nil(t, order, name)
 			assert.Equal(t, codes.Unavailable, status.Code(err), name)
 		}
@@ -80,11 +80,11 @@ func TestTheChannelItselfRefusesACallerWithoutACertificate(t *testing.T) {
 
 func TestAWorkerOfAnotherVersionIsToldSo(t *testing.T) {
 	withVacancy(t, func(t *testing.T, w *world, p *yarntest.Process) {
-		dialer, err := channel.NewDialer(p.Credentials, w.Dial)
+		dialer, err := workerlink.NewDialer(p.Credentials, w.Dial)
 		require.NoError(t, err)
-		conn, err := dialer.Dial(p.Env[channel.EnvAddress])
+		conn, err := dialer.Dial(p.Env[workerlink.EnvAddress])
 		require.NoError(t, err)
-		_, err = sayHello(t, conn, &channelpb.Hello{Version: channel.Version + 1, Container: p.ID.String()})
+		_, err = sayHello(t, conn, &pb.Hello{Version: workerlink.Version + 1, Container: p.ID.String()})
 		assert.ErrorContains(t, err, "build both with one release")
 	})
 }
@@ -101,13 +101,13 @@ func TestAContainerThatTheApplicationDoesNotHoldGetsNothing(t *testing.T) {
 	})
 }
 
-func sayHello(t *testing.T, conn *grpc.ClientConn, hello *channelpb.Hello) (*channelpb.Order, error) {
+func sayHello(t *testing.T, conn *grpc.ClientConn, hello *pb.Hello) (*pb.Order, error) {
 	defer conn.Close()
-	stream, err := channelpb.NewChannelClient(conn).Attach(t.Context())
+	stream, err := pb.NewChannelClient(conn).Attach(t.Context())
 	if err != nil {
 		return nil, err
 	}
-	_ = stream.Send(&channelpb.Report{Hello: hello}) // Recv has the reason.
+	_ = stream.Send(&pb.Report{Hello: hello}) // Recv has the reason.
 	return stream.Recv()
 }
 

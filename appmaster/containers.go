@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/yarnkit/yarnkit/amrmclient"
-	"github.com/yarnkit/yarnkit/internal/channel"
-	"github.com/yarnkit/yarnkit/internal/channelpb"
-	"github.com/yarnkit/yarnkit/internal/launch"
-	"github.com/yarnkit/yarnkit/internal/statuspage"
+	"github.com/yarnkit/yarnkit/appmaster/internal/statuspage"
+	"github.com/yarnkit/yarnkit/internal/wire/launch"
+	"github.com/yarnkit/yarnkit/internal/workerlink"
+	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -37,8 +37,8 @@ type group interface {
 // A tenant is what a container is used for. Its methods are called with Master.mu held.
 type tenant interface {
 	// attached offers a new stream. Unless that is refused, its reports follow, and then detached.
-	attached(*link, *channelpb.Hello) error
-	reported(*link, *channelpb.Report)
+	attached(*link, *pb.Hello) error
+	reported(*link, *pb.Report)
 	detached(*link)
 	// ended is the last call.
 	ended(yarn.ContainerStatus)
@@ -109,7 +109,7 @@ func (m *Master) prepare(name string, l yarn.Launch) (yarn.Launch, error) {
 	if l.Files == nil {
 		l.Files = m.options.Container.Files
 	}
-	l = withEnv(l, map[string]string{channel.EnvGroup: name, channel.EnvAddress: m.address, channel.EnvAddressFile: m.state.addressLocation()})
+	l = withEnv(l, map[string]string{workerlink.EnvGroup: name, workerlink.EnvAddress: m.address, workerlink.EnvAddressFile: m.state.addressLocation()})
 	_, err := launch.Context(l, nil)
 	return l, err
 }

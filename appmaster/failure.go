@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/channel"
-	"github.com/yarnkit/yarnkit/internal/channelpb"
-	"github.com/yarnkit/yarnkit/internal/nmweb"
-	"github.com/yarnkit/yarnkit/internal/plaintext"
-	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/internal/text"
+	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/web/nm"
+	"github.com/yarnkit/yarnkit/internal/workerlink"
+	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -41,11 +41,11 @@ func (f *FailedError) Error() string {
 	if f.Tries > 1 {
 		tries = fmt.Sprintf(" %d times, last", f.Tries)
 	}
-	text := fmt.Sprintf("%s failed%s on %s in %v: %v", f.What, tries, f.Container.Node.Host, f.Container.ID, f.Err)
+	message := fmt.Sprintf("%s failed%s on %s in %v: %v", f.What, tries, f.Container.Node.Host, f.Container.ID, f.Err)
 	if stderr := strings.TrimSpace(f.Stderr); stderr != "" {
-		text = strings.TrimSpace(text) + "\nstderr ends:\n\t" + strings.ReplaceAll(stderr, "\n", "\n\t")
+		message = strings.TrimSpace(message) + "\nstderr ends:\n\t" + strings.ReplaceAll(stderr, "\n", "\n\t")
 	}
-	return plaintext.Block(text)
+	return text.Block(message)
 }
 
 // Unwrap returns f.Err.
@@ -57,9 +57,9 @@ func (e timeoutError) Error() string      { return string(e) }
 func (timeoutError) Is(target error) bool { return target == context.DeadlineExceeded }
 
 // reportedFailure is a failure that a worker lived to tell of.
-func reportedFailure(c yarn.Container, o *channelpb.Outcome) FailedError {
+func reportedFailure(c yarn.Container, o *pb.Outcome) FailedError {
 	err := errors.New(string(o.Data))
-	if o.Verdict == channelpb.Verdict_VERDICT_TIMED_OUT || o.Verdict == channelpb.Verdict_VERDICT_STUCK {
+	if o.Verdict == pb.Verdict_VERDICT_TIMED_OUT || o.Verdict == pb.Verdict_VERDICT_STUCK {
 		err = timeoutError(o.Data)
 	}
 	return FailedError{Container: c, Err: err, Stderr: string(o.Stderr), reported: true}
@@ -75,7 +75,7 @@ func exitFailure(c yarn.Container, status yarn.ContainerStatus) FailedError {
 	case status.Succeeded():
 		cause = "the process exited with 0 before its work was done"
 	case status.Cause != yarn.ExitFailed && status.Diagnostics != "":
-		cause += fmt.Sprintf(": %.400s", plaintext.Line(status.Diagnostics))
+		cause += fmt.Sprintf(": %.400s", text.Line(status.Diagnostics))
 	case quoted != nil:
 		f.Stderr = quoted[1]
 	}
@@ -99,22 +99,22 @@ func (m *Master) explained(ctx context.Context, err error) error {
 func (m *Master) fetchStderr(ctx context.Context, c yarn.Container) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	web, err := webclient.New(m.options.Config, webclient.Options{Credentials: m.options.Credentials, Dial: m.options.Dial})
+	pages, err := web.New(m.options.Config, web.Options{Credentials: m.options.Credentials, Dial: m.options.Dial})
 	if err != nil {
 		return "", err
 	}
-	defer web.Close()
-	node := nmweb.NewContainer(web, m.options.Config, c.WebAddress, c.ID)
+	defer pages.Close()
+	node := nm.NewContainer(pages, m.options.Config, c.WebAddress, c.ID)
 	files, err := node.Files(ctx)
-	i := slices.IndexFunc(files, func(f nmweb.File) bool { return f.Name == "stderr" })
+	i := slices.IndexFunc(files, func(f nm.File) bool { return f.Name == "stderr" })
 	if i < 0 {
 		return "", err
 	}
-	content, err := node.Open(ctx, files[i], max(0, files[i].Size-channel.StderrTail))
+	content, err := node.Open(ctx, files[i], max(0, files[i].Size-workerlink.StderrTail))
 	if err != nil {
 		return "", err
 	}
 	defer content.Close()
-	text, err := io.ReadAll(io.LimitReader(content, channel.FullMessage))
-	return string(text[max(0, len(text)-channel.StderrTail):]), err
+	tail, err := io.ReadAll(io.LimitReader(content, workerlink.FullMessage))
+	return string(tail[max(0, len(tail)-workerlink.StderrTail):]), err
 }

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/yarnkit/yarnkit/amrmclient"
+	"github.com/yarnkit/yarnkit/appmaster/internal/statuspage"
 	"github.com/yarnkit/yarnkit/internal/pace"
-	"github.com/yarnkit/yarnkit/internal/statuspage"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/attempt"
+	"github.com/yarnkit/yarnkit/internal/am"
 	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -37,7 +37,7 @@ type generation struct {
 	unlucky bool
 }
 
-func (g *gang) wake() { attempt.Signal(g.news) }
+func (g *gang) wake() { am.Signal(g.news) }
 
 func (gen *generation) add(c yarn.Container) *member {
 	m := &member{generation: gen, container: c}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/channelpb"
-	"github.com/yarnkit/yarnkit/internal/statuspage"
+	"github.com/yarnkit/yarnkit/appmaster/internal/statuspage"
+	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -34,7 +34,7 @@ func (m *member) fail() {
 	}
 }
 
-func (m *member) attached(l *link, hello *channelpb.Hello) error {
+func (m *member) attached(l *link, hello *pb.Hello) error {
 	gen := m.generation
 	switch {
 	case hello.Address == "":
@@ -51,16 +51,16 @@ func (m *member) attached(l *link, hello *channelpb.Hello) error {
 		peers[rank] = peer.address
 	}
 	for _, peer := range gen.members {
-		peer.link.send(&channelpb.Order{Roster: &channelpb.Roster{Generation: uint32(gen.number), Rank: uint32(peer.rank), Peers: peers}})
+		peer.link.send(&pb.Order{Roster: &pb.Roster{Generation: uint32(gen.number), Rank: uint32(peer.rank), Peers: peers}})
 	}
 	return nil
 }
 
-func (m *member) reported(l *link, report *channelpb.Report) {
+func (m *member) reported(l *link, report *pb.Report) {
 	for _, outcome := range report.Outcomes {
 		m.concluded = true
 		l.close(errDismissed)
-		if outcome.Verdict != channelpb.Verdict_VERDICT_SUCCEEDED {
+		if outcome.Verdict != pb.Verdict_VERDICT_SUCCEEDED {
 			m.failure = new(reportedFailure(m.container, outcome))
 			m.fail()
 		}

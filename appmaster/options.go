@@ -9,7 +9,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/hadoopfs"
-	"github.com/yarnkit/yarnkit/internal/channel"
+	"github.com/yarnkit/yarnkit/internal/workerlink"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -52,7 +52,7 @@ func (o *Options) complete() (err error) {
 		return errors.New("appmaster: FileSystem needs a StateDir on it")
 	}
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
-	o.Config, o.Credentials, err = channel.LoadMissing(o.Config, o.Credentials)
+	o.Config, o.Credentials, err = workerlink.LoadMissing(o.Config, o.Credentials)
 	return err
 }
 

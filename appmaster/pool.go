@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/channel"
+	"github.com/yarnkit/yarnkit/internal/workerlink"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -100,7 +100,7 @@ func NewPool[In, Out any](ctx context.Context, m *Master, options PoolOptions) (
 // Add adds a task. It never waits, and so may be called while handling a result. It fails if the
 // input cannot be encoded or is too large, and with [ErrPoolClosed].
 func (p *Pool[In, Out]) Add(input In) (TaskID, error) {
-	data, err := channel.Encode(input)
+	data, err := workerlink.Encode(input)
 	if err != nil {
 		return 0, fmt.Errorf("the task's input cannot be sent: %w", err)
 	}

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/yarnkit/yarnkit/amrmclient"
-	"github.com/yarnkit/yarnkit/internal/attempt"
-	"github.com/yarnkit/yarnkit/internal/journal"
-	"github.com/yarnkit/yarnkit/internal/statuspage"
+	"github.com/yarnkit/yarnkit/appmaster/internal/journal"
+	"github.com/yarnkit/yarnkit/appmaster/internal/statuspage"
+	"github.com/yarnkit/yarnkit/internal/am"
 )
 
 // maxHeld bounds the bytes of inputs that feeds pile up, and those of results that wait for the handler.
@@ -208,7 +208,7 @@ func (p *pool) feed(produce func(context.Context) error) error {
 		}
 		p.feeding--
 		p.feeds.Done()
-		attempt.Signal(p.news)
+		am.Signal(p.news)
 	})
 	if !started {
 		return context.Cause(p.m.life)

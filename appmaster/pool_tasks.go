@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/attempt"
-	"github.com/yarnkit/yarnkit/internal/channel"
-	"github.com/yarnkit/yarnkit/internal/channelpb"
-	"github.com/yarnkit/yarnkit/internal/journal"
+	"github.com/yarnkit/yarnkit/appmaster/internal/journal"
+	"github.com/yarnkit/yarnkit/internal/am"
+	"github.com/yarnkit/yarnkit/internal/workerlink"
+	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 )
 
 // maxBatch is the most tasks that a worker is given at once.
@@ -68,7 +68,7 @@ func (p *pool) cancel(id TaskID) {
 		return
 	}
 	if w := t.worker; w != nil && w.link != nil {
-		w.link.send(&channelpb.Order{Cancel: []uint64{uint64(id)}})
+		w.link.send(&pb.Order{Cancel: []uint64{uint64(id)}})
 	}
 	p.finish(t, nil, fmt.Errorf("%v: %w", t, context.Canceled))
 }
@@ -84,7 +84,7 @@ func (p *pool) finish(t *task, output []byte, err error) {
 	}
 	p.outputBytes += len(output)
 	p.finished = append(p.finished, t)
-	attempt.Signal(p.news)
+	am.Signal(p.news)
 }
 
 // charge spends one of a task's tries, or with hopeless all of them.
@@ -176,15 +176,15 @@ func (p *pool) takeIdle(t *task) *poolWorker {
 // than its share of those that wait.
 func (p *pool) assign(w *poolWorker) {
 	share := (len(p.retries) + len(p.queue) + p.usable - 1) / p.usable
-	order := &channelpb.Order{TimeoutNanos: int64(p.options.TaskTimeout)}
-	for size := 0; len(w.tasks) < min(w.batch, share) && size < channel.FullMessage; {
+	order := &pb.Order{TimeoutNanos: int64(p.options.TaskTimeout)}
+	for size := 0; len(w.tasks) < min(w.batch, share) && size < workerlink.FullMessage; {
 		line := p.next()
 		if line == nil || (*line)[0].alone && len(w.tasks) > 0 {
 			break
 		}
 		t := pop(line)
 		t.worker, w.tasks = w, append(w.tasks, t)
-		order.Tasks = append(order.Tasks, &channelpb.Task{Id: uint64(t.id), Input: t.input})
+		order.Tasks = append(order.Tasks, &pb.Task{Id: uint64(t.id), Input: t.input})
 		if size += len(t.input); t.alone {
 			break
 		}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/channelpb"
-	"github.com/yarnkit/yarnkit/internal/statuspage"
+	"github.com/yarnkit/yarnkit/appmaster/internal/statuspage"
+	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -72,7 +72,7 @@ func (w *poolWorker) enter(phase workerPhase) {
 	count(+1)
 }
 
-func (w *poolWorker) attached(l *link, hello *channelpb.Hello) error {
+func (w *poolWorker) attached(l *link, hello *pb.Hello) error {
 	switch {
 	case hello.Address != "":
 		return refusal("it called worker.Join, but belongs to a pool, whose workers call worker.Serve")
@@ -95,14 +95,14 @@ func (w *poolWorker) detached(l *link) {
 	}
 }
 
-func (w *poolWorker) reported(l *link, report *channelpb.Report) {
+func (w *poolWorker) reported(l *link, report *pb.Report) {
 	p := w.pool
 	if w.link != l || len(w.tasks) == 0 || p.phase != poolRunning {
 		return
 	}
 	stuck := false
 	for _, outcome := range report.Outcomes {
-		stuck = stuck || outcome.Verdict == channelpb.Verdict_VERDICT_STUCK
+		stuck = stuck || outcome.Verdict == pb.Verdict_VERDICT_STUCK
 		if t := w.take(outcome.Task); t != nil && !t.done {
 			w.conclude(t, outcome)
 		}
@@ -140,11 +140,11 @@ func (w *poolWorker) take(id uint64) *task {
 	return t
 }
 
-func (w *poolWorker) conclude(t *task, outcome *channelpb.Outcome) {
+func (w *poolWorker) conclude(t *task, outcome *pb.Outcome) {
 	p := w.pool
 	p.falseStarts = 0
-	if outcome.Verdict != channelpb.Verdict_VERDICT_SUCCEEDED {
-		p.charge(t, reportedFailure(w.container, outcome), outcome.Verdict == channelpb.Verdict_VERDICT_HOPELESS)
+	if outcome.Verdict != pb.Verdict_VERDICT_SUCCEEDED {
+		p.charge(t, reportedFailure(w.container, outcome), outcome.Verdict == pb.Verdict_VERDICT_HOPELESS)
 		return
 	}
 	w.completed++

@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/channel"
-	"github.com/yarnkit/yarnkit/internal/statuspage"
-	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/appmaster/internal/statuspage"
+	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/workerlink"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -55,7 +55,7 @@ func (m *Master) serveStatus() (string, error) {
 	if m.options.NoStatusPage {
 		return "", nil
 	}
-	listener, address, err := channel.Listen(m.life, m.options.Listen, m.options.Container.Host)
+	listener, address, err := workerlink.Listen(m.life, m.options.Listen, m.options.Container.Host)
 	if err != nil {
 		return "", err
 	}
@@ -104,6 +104,6 @@ func (m *Master) logsURL(c yarn.Container) string {
 	if c.WebAddress == "" {
 		return ""
 	}
-	page := url.URL{Scheme: webclient.YARNScheme(m.options.Config), Host: c.WebAddress}
+	page := url.URL{Scheme: web.YARNScheme(m.options.Config), Host: c.WebAddress}
 	return page.JoinPath("node/containerlogs", c.ID.String(), m.options.Credentials.User()).String()
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/channelpb"
-	"github.com/yarnkit/yarnkit/internal/statuspage"
+	"github.com/yarnkit/yarnkit/appmaster/internal/statuspage"
+	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -42,7 +42,7 @@ func (m *Master) expected(name string) (n int) {
 	return n
 }
 
-func (s *survivor) attached(l *link, hello *channelpb.Hello) error {
+func (s *survivor) attached(l *link, hello *pb.Hello) error {
 	if s.released {
 		return errDismissed
 	}
@@ -77,9 +77,9 @@ func (s *survivor) tick(now time.Time) {
 	}
 }
 
-func (s *survivor) reported(*link, *channelpb.Report) {}
-func (s *survivor) detached(*link)                    {}
-func (s *survivor) ended(yarn.ContainerStatus)        { delete(s.m.unclaimed, s.container.ID) }
+func (s *survivor) reported(*link, *pb.Report) {}
+func (s *survivor) detached(*link)             {}
+func (s *survivor) ended(yarn.ContainerStatus) { delete(s.m.unclaimed, s.container.ID) }
 
 func (s *survivor) describe() (yarn.Container, statuspage.Worker) {
 	return s.container, statuspage.Worker{Group: s.group, State: "of an earlier attempt"}

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/yarnkit/yarnkit/appsubmit"
-	"github.com/yarnkit/yarnkit/internal/manifest"
+	"github.com/yarnkit/yarnkit/internal/format/manifest"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarntest"
 )

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/plaintext"
+	"github.com/yarnkit/yarnkit/internal/text"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -38,7 +38,7 @@ func (e *FailedError) Error() string {
 		code, _ := strconv.Atoi(m[1]) // The pattern admits only a number.
 		headline, details = headline+": its ApplicationMaster "+describeExit(code, m[2]), boilerplate.ReplaceAllString(m[2], "")
 	}
-	switch lines := distinctLines(plaintext.Block(details)); len(lines) {
+	switch lines := distinctLines(text.Block(details)); len(lines) {
 	case 0:
 		return headline
 	case 1:

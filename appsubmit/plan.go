@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/yarnkit/yarnkit/auth"
-	"github.com/yarnkit/yarnkit/internal/launch"
-	"github.com/yarnkit/yarnkit/internal/manifest"
-	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/internal/format/manifest"
+	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/wire/launch"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -155,7 +155,7 @@ func checkNames(sources []*source) error {
 // shippedSettings replaces the path of the CA file, which the nodes do not
 // have, with its certificates.
 func shippedSettings(conf *yarnconf.Config) (map[string]string, error) {
-	const fileKey, pemKey = webclient.KeyCAFile, webclient.KeyCAPEM
+	const fileKey, pemKey = web.KeyCAFile, web.KeyCAPEM
 	settings := conf.ForContainers()
 	delete(settings, fileKey)
 	if conf.Get(fileKey) == "" {

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/yarnkit/yarnkit/hadoopfs"
-	"github.com/yarnkit/yarnkit/internal/launch"
+	"github.com/yarnkit/yarnkit/internal/wire/launch"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 

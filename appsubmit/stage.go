@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"path"
 
-	"github.com/yarnkit/yarnkit/internal/manifest"
+	"github.com/yarnkit/yarnkit/internal/format/manifest"
 )
 
 // stage fills the application's folder. The sweep that it starts runs under

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/yarnkit/yarnkit/client"
-	"github.com/yarnkit/yarnkit/internal/tokenkeeper"
-	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/internal/tokens"
+	"github.com/yarnkit/yarnkit/internal/web"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -77,7 +77,7 @@ func (s *submission) run(ctx context.Context) error {
 		return err
 	}
 	if s.spec.Keytab != (Keytab{}) {
-		s.settings[tokenkeeper.FileSystemsKey] = strings.Join(slices.Sorted(maps.Keys(s.tokens.issuers)), ",")
+		s.settings[tokens.FileSystemsKey] = strings.Join(slices.Sorted(maps.Keys(s.tokens.issuers)), ",")
 	}
 
 	group, groupCtx := errgroup.WithContext(ctx)
@@ -168,7 +168,7 @@ func (s *submission) actAsSubmitter() {
 	const name = "HADOOP_USER_NAME"
 	_, literal := s.spec.Master.Env[name]
 	_, expanded := s.spec.Master.ExpandEnv[name]
-	if !literal && !expanded && !webclient.Secured(s.rm.Config()) {
+	if !literal && !expanded && !web.Secured(s.rm.Config()) {
 		s.setMasterEnv(name, s.rm.Options().Credentials.User())
 	}
 }

@@ -20,7 +20,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/hadoopfs"
-	"github.com/yarnkit/yarnkit/internal/manifest"
+	"github.com/yarnkit/yarnkit/internal/format/manifest"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarntest"

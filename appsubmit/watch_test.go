@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/yarnkit/yarnkit/appsubmit"
-	"github.com/yarnkit/yarnkit/internal/manifest"
+	"github.com/yarnkit/yarnkit/internal/format/manifest"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarntest"

@@ -11,12 +11,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/yarnkit/yarnkit/auth"
-	"github.com/yarnkit/yarnkit/internal/hadooptest"
+	"github.com/yarnkit/yarnkit/internal/test/hadoop"
 )
 
 func TestHadoopReadsAndWritesTheSameTokenFiles(t *testing.T) {
 	paths := []string{write(t, sampleFile().Marshal()), write(t, asProtobuf(sampleFile()))}
-	out := hadooptest.Program{Source: "testdata/Rewrite.java", Version: hadooptest.DefaultVersion, Args: paths}.Run(t)
+	out := hadoop.Program{Source: "testdata/Rewrite.java", Version: hadoop.DefaultVersion, Args: paths}.Run(t)
 
 	text := auth.EncodeToken(sampleFile().Tokens["ns"])
 	assert.Equal(t, []string{text, text}, strings.Fields(out))

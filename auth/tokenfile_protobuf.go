@@ -4,17 +4,16 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/yarnkit/yarnkit/internal/ipcpb"
-	"github.com/yarnkit/yarnkit/internal/writable"
+	"github.com/yarnkit/yarnkit/internal/rpc/pb"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
 // parseProtobuf reads the newer format, which Hadoop can write from version 3.0.
 func (f *TokenFile) parseProtobuf(data []byte) error {
 	body, n := protowire.ConsumeBytes(data)
-	var message ipcpb.Credentials
+	var message pb.Credentials
 	if n < 0 || proto.Unmarshal(body, &message) != nil {
-		return writable.ErrTruncated
+		return errTruncated
 	}
 	for _, entry := range message.GetTokens() {
 		token := entry.GetToken()

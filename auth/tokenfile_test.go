@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/yarnkit/yarnkit/auth"
-	"github.com/yarnkit/yarnkit/internal/ipcpb"
+	"github.com/yarnkit/yarnkit/internal/rpc/pb"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -33,14 +33,14 @@ func sampleFile() auth.TokenFile {
 // asProtobuf writes the newer format, which the package only reads.
 func asProtobuf(f auth.TokenFile) []byte {
 	present := func(b []byte) []byte { return append([]byte{}, b...) } // A nil slice would count as absent.
-	var message ipcpb.Credentials
+	var message pb.Credentials
 	for alias, token := range f.Tokens {
-		message.Tokens = append(message.Tokens, &ipcpb.CredentialsKV{Alias: &alias, Token: &ipcpb.Token{
+		message.Tokens = append(message.Tokens, &pb.CredentialsKV{Alias: &alias, Token: &pb.Token{
 			Identifier: present(token.Identifier), Password: present(token.Password.Reveal()), Kind: &token.Kind, Service: &token.Service,
 		}})
 	}
 	for alias, secret := range f.Secrets {
-		message.Secrets = append(message.Secrets, &ipcpb.CredentialsKV{Alias: &alias, Secret: secret.Reveal()})
+		message.Secrets = append(message.Secrets, &pb.CredentialsKV{Alias: &alias, Secret: secret.Reveal()})
 	}
 	body, err := proto.Marshal(&message)
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/yarnkit/yarnkit/internal/writable"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -15,19 +14,19 @@ import (
 // The result holds the passwords in the clear, and is never empty.
 func (f TokenFile) Marshal() []byte {
 	data := append([]byte(fileMagic), formatWritable)
-	data = writable.AppendInt(data, int64(len(f.Tokens)))
+	data = appendVarInt(data, int64(len(f.Tokens)))
 	for _, alias := range slices.Sorted(maps.Keys(f.Tokens)) {
-		data = appendToken(writable.AppendBytes(data, alias), f.Tokens[alias])
+		data = appendToken(appendWithLength(data, alias), f.Tokens[alias])
 	}
-	data = writable.AppendInt(data, int64(len(f.Secrets)))
+	data = appendVarInt(data, int64(len(f.Secrets)))
 	for _, alias := range slices.Sorted(maps.Keys(f.Secrets)) {
-		data = writable.AppendBytes(writable.AppendBytes(data, alias), f.Secrets[alias].Reveal())
+		data = appendWithLength(appendWithLength(data, alias), f.Secrets[alias].Reveal())
 	}
 	return data
 }
 
 func (f *TokenFile) parseWritable(data []byte) error {
-	r := writable.NewReader(data)
+	r := newWritableReader(data)
 	for n := r.Count(); n > 0 && r.Err() == nil; n-- {
 		alias := r.Text()
 		f.Tokens[alias] = readToken(r)
@@ -51,7 +50,7 @@ func DecodeToken(text string) (yarn.Token, error) {
 	if err != nil {
 		return yarn.Token{}, fmt.Errorf("not an encoded token: %w", err)
 	}
-	r := writable.NewReader(data)
+	r := newWritableReader(data)
 	token := readToken(r)
 	if r.Err() != nil {
 		return yarn.Token{}, fmt.Errorf("not an encoded token: %w", r.Err())
@@ -60,12 +59,12 @@ func DecodeToken(text string) (yarn.Token, error) {
 }
 
 func appendToken(data []byte, token yarn.Token) []byte {
-	data = writable.AppendBytes(data, token.Identifier)
-	data = writable.AppendBytes(data, token.Password.Reveal())
-	data = writable.AppendBytes(data, token.Kind)
-	return writable.AppendBytes(data, token.Service)
+	data = appendWithLength(data, token.Identifier)
+	data = appendWithLength(data, token.Password.Reveal())
+	data = appendWithLength(data, token.Kind)
+	return appendWithLength(data, token.Service)
 }
 
-func readToken(r *writable.Reader) yarn.Token {
+func readToken(r *writableReader) yarn.Token {
 	return yarn.Token{Identifier: bytes.Clone(r.Bytes()), Password: yarn.NewSecret(r.Bytes()), Kind: r.Text(), Service: r.Text()}
 }

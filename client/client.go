@@ -4,9 +4,9 @@ import (
 	"log/slog"
 
 	"github.com/yarnkit/yarnkit/auth"
-	"github.com/yarnkit/yarnkit/internal/daemon"
-	"github.com/yarnkit/yarnkit/internal/rmweb"
-	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/internal/rpc/failover"
+	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/web/rm"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
@@ -29,7 +29,7 @@ type Options struct {
 type Client struct {
 	conf    *yarnconf.Config
 	options Options
-	channel *daemon.Channel
+	channel *failover.Channel
 	stub    protocol.ApplicationClientProtocolClient
 }
 
@@ -45,7 +45,7 @@ func New(conf *yarnconf.Config, options Options) (*Client, error) {
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}
-	channel, err := daemon.Client(conf, daemon.Options{
+	channel, err := failover.Client(conf, failover.Options{
 		Credentials: options.Credentials,
 		Logger:      options.Logger,
 		Dial:        options.Dial,
@@ -72,10 +72,10 @@ func (c *Client) Raw() protocol.ApplicationClientProtocolClient { return c.stub 
 func (c *Client) Close() error { return c.channel.Close() }
 
 // webService returns a client of the ResourceManager's web service, which knows what its RPCs do not.
-func (c *Client) webService() (_ *rmweb.Client, closeWeb func(), _ error) {
-	web, err := webclient.New(c.conf, webclient.Options{Credentials: c.options.Credentials, Logger: c.options.Logger, Dial: c.options.Dial})
+func (c *Client) webService() (_ *rm.Client, closeWeb func(), _ error) {
+	pages, err := web.New(c.conf, web.Options{Credentials: c.options.Credentials, Logger: c.options.Logger, Dial: c.options.Dial})
 	if err != nil {
 		return nil, nil, err
 	}
-	return rmweb.New(c.conf, web), web.Close, nil
+	return rm.New(c.conf, pages), pages.Close, nil
 }

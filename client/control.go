@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/convert"
 	"github.com/yarnkit/yarnkit/internal/pace"
+	"github.com/yarnkit/yarnkit/internal/wire/convert"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )

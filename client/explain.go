@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/plaintext"
-	"github.com/yarnkit/yarnkit/internal/rmweb"
+	"github.com/yarnkit/yarnkit/internal/text"
+	"github.com/yarnkit/yarnkit/internal/web/rm"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -106,7 +106,7 @@ func (c *Client) Explain(ctx context.Context, app yarn.ApplicationID) (Explanati
 	var asks []ask
 	switch {
 	case report.State != yarn.AppRunning:
-		asks = []ask{{master: true, Request: rmweb.Request{Partition: report.MasterPartition}}}
+		asks = []ask{{master: true, Request: rm.Request{Partition: report.MasterPartition}}}
 		if len(requests) > 0 {
 			asks[0].Request = requests[0]
 		}
@@ -139,7 +139,7 @@ func (c *Client) ExplainRequest(ctx context.Context, request PendingRequest) (Ex
 		return Explanation{}, err
 	}
 	defer closeWeb()
-	a := ask{Request: rmweb.Request{Resource: request.Resource, Partition: request.Partition}, blacklist: request.Blacklist}
+	a := ask{Request: rm.Request{Resource: request.Resource, Partition: request.Partition}, blacklist: request.Blacklist}
 	if request.StrictLocality {
 		a.Hosts, a.Racks = request.Hosts, request.Racks
 	}
@@ -169,7 +169,7 @@ var byGravity = []WaitCause{
 	WaitMasterLimit, WaitQueueFull, WaitUserLimit, WaitNodesFull, WaitUnknown,
 }
 
-func (c *Client) explain(ctx context.Context, web *rmweb.Client, report yarn.ApplicationReport, asks []ask) (Explanation, error) {
+func (c *Client) explain(ctx context.Context, web *rm.Client, report yarn.ApplicationReport, asks []ask) (Explanation, error) {
 	state, err := c.survey(ctx, web, report)
 	if err != nil {
 		return Explanation{}, err
@@ -184,5 +184,5 @@ func (c *Client) explain(ctx context.Context, web *rmweb.Client, report yarn.App
 }
 
 func explanation(report yarn.ApplicationReport, cause WaitCause, sentence string) Explanation {
-	return Explanation{Cause: cause, Sentence: plaintext.Line(sentence), Diagnostics: strings.TrimSpace(report.Diagnostics)}
+	return Explanation{Cause: cause, Sentence: text.Line(sentence), Diagnostics: strings.TrimSpace(report.Diagnostics)}
 }

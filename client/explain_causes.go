@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/rmweb"
+	"github.com/yarnkit/yarnkit/internal/web/rm"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
 // ask is a waiting request. Its Resource is zero if the size is not known.
 type ask struct {
-	rmweb.Request
+	rm.Request
 	master    bool
 	blacklist []string
 }

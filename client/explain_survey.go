@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/rmweb"
+	"github.com/yarnkit/yarnkit/internal/web/rm"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -18,10 +18,10 @@ type clusterState struct {
 	// shared holds the partitions that lend their idle nodes to the default one.
 	shared map[yarn.Partition]bool
 	// use is empty where the web service is out of reach.
-	use map[string]rmweb.QueueUse
+	use map[string]rm.QueueUse
 }
 
-func (c *Client) survey(ctx context.Context, web *rmweb.Client, report yarn.ApplicationReport) (*clusterState, error) {
+func (c *Client) survey(ctx context.Context, web *rm.Client, report yarn.ApplicationReport) (*clusterState, error) {
 	state := &clusterState{report: report, shared: map[yarn.Partition]bool{}}
 	var err error
 	state.nodes, err = c.Nodes(ctx, yarn.NodeRunning, yarn.NodeUnhealthy, yarn.NodeLost,

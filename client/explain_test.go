@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/yarnkit/yarnkit/internal/rmweb"
+	"github.com/yarnkit/yarnkit/internal/web/rm"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -31,7 +31,7 @@ func idleCluster() *clusterState {
 		},
 		queues: []yarn.QueueReport{queue("root.team.batch", 8192), queue("root.team", 10240), queue("root", 12288)},
 		shared: map[yarn.Partition]bool{},
-		use:    map[string]rmweb.QueueUse{},
+		use:    map[string]rm.QueueUse{},
 	}
 }
 
@@ -70,7 +70,7 @@ func TestSentenceForEachCause(t *testing.T) {
 		{func(s *clusterState, _ *ask) { s.queues[1].Stats.Allocated = sized(10240, 5) }, WaitQueueFull,
 			"queue root.team is full: it holds 10240 MB, 5 vcores of its limit of 10240 MB, 16 vcores."},
 		{func(s *clusterState, _ *ask) {
-			s.use["root.team.batch"] = rmweb.QueueUse{Users: map[string]rmweb.UserUse{"alice": {Used: sized(3072, 3), Limit: sized(2048, 1)}}}
+			s.use["root.team.batch"] = rm.QueueUse{Users: map[string]rm.UserUse{"alice": {Used: sized(3072, 3), Limit: sized(2048, 1)}}}
 		}, WaitUserLimit, "user alice holds 3072 MB of queue root.team.batch, past the 2048 MB"},
 		{func(s *clusterState, _ *ask) { s.nodes[0].Used, s.nodes[1].Used = sized(7680, 1), sized(4096, 1) }, WaitNodesFull,
 			"no node that could hold it has room; the nearest of 2, east, has 512 MB, 1 vcore free."},
@@ -82,7 +82,7 @@ func TestSentenceForEachCause(t *testing.T) {
 			s.nodes[0].Used, s.nodes[1].Used, s.report.Diagnostics = sized(3072, 3), sized(4096, 4), "Its own words."
 		}, WaitUnknown, "not known; the ResourceManager says: Its own words."},
 	} {
-		state, a := idleCluster(), ask{Request: rmweb.Request{Count: 2, Resource: sized(1024, 1)}}
+		state, a := idleCluster(), ask{Request: rm.Request{Count: 2, Resource: sized(1024, 1)}}
 		test.change(state, &a)
 		got := state.explain(a)
 		require.Contains(t, got.Sentence, test.want)

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/yarnkit/yarnkit/internal/convert"
-	"github.com/yarnkit/yarnkit/internal/suggest"
+	"github.com/yarnkit/yarnkit/internal/text"
+	"github.com/yarnkit/yarnkit/internal/wire/convert"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -112,23 +112,23 @@ type PartitionError struct {
 
 // Error says which of the two faults it is, and what the queue may use instead.
 func (e *PartitionError) Error() string {
-	var text string
+	var message string
 	switch {
 	case e.Exists:
-		text = fmt.Sprintf("queue %q has no access to partition %q", e.Queue, e.Partition)
+		message = fmt.Sprintf("queue %q has no access to partition %q", e.Queue, e.Partition)
 	case len(e.known) == 0:
-		text = fmt.Sprintf("partition %.100q does not exist: the cluster has no node labels", e.Partition)
+		message = fmt.Sprintf("partition %.100q does not exist: the cluster has no node labels", e.Partition)
 	default:
-		text = fmt.Sprintf("partition %.100q does not exist%s", e.Partition, suggest.DidYouMean(string(e.Partition), e.known))
+		message = fmt.Sprintf("partition %.100q does not exist%s", e.Partition, text.DidYouMean(string(e.Partition), e.known))
 	}
 	switch len(e.Usable) {
 	case 0:
-		return text
+		return message
 	case 1:
-		return fmt.Sprintf("%s; queue %q may use only the default partition", text, e.Queue)
+		return fmt.Sprintf("%s; queue %q may use only the default partition", message, e.Queue)
 	default:
 		labels := convert.Each(e.Usable[1:], yarn.Partition.Label)
-		return fmt.Sprintf("%s; queue %q may use the default partition and %s", text, e.Queue, listNames(labels))
+		return fmt.Sprintf("%s; queue %q may use the default partition and %s", message, e.Queue, listNames(labels))
 	}
 }
 

@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/convert"
-	"github.com/yarnkit/yarnkit/internal/plaintext"
-	"github.com/yarnkit/yarnkit/internal/suggest"
+	"github.com/yarnkit/yarnkit/internal/text"
+	"github.com/yarnkit/yarnkit/internal/wire/convert"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -50,7 +49,7 @@ func (c *Client) queueNotFound(ctx context.Context, name string) error {
 			spellings = append(spellings, queue.Name, queue.Path)
 		}
 	}
-	return fmt.Errorf("%w: %.100q%s; the cluster has %s", yarn.ErrQueueNotFound, name, suggest.DidYouMean(name, spellings), listNames(paths))
+	return fmt.Errorf("%w: %.100q%s; the cluster has %s", yarn.ErrQueueNotFound, name, text.DidYouMean(name, spellings), listNames(paths))
 }
 
 // QueueUsage returns what each queue holds in each partition, by the queue's path. It asks the
@@ -99,5 +98,5 @@ func listNames(names []string) string {
 	if len(names) > most {
 		list += fmt.Sprintf(" and %d more", len(names)-most)
 	}
-	return plaintext.Line(list)
+	return text.Line(list)
 }

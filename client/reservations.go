@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/convert"
+	"github.com/yarnkit/yarnkit/internal/wire/convert"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )

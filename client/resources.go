@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/yarnkit/yarnkit/internal/convert"
-	"github.com/yarnkit/yarnkit/internal/suggest"
+	"github.com/yarnkit/yarnkit/internal/text"
+	"github.com/yarnkit/yarnkit/internal/wire/convert"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -64,7 +64,7 @@ func (c *Client) ResourceProfile(ctx context.Context, name string, overrides yar
 	if !found {
 		names := slices.Sorted(maps.Keys(profiles))
 		return yarn.Resource{}, fmt.Errorf("%w: no resource profile %.100q%s; the cluster has %s",
-			yarn.ErrInvalidRequest, name, suggest.DidYouMean(name, names), listNames(names))
+			yarn.ErrInvalidRequest, name, text.DidYouMean(name, names), listNames(names))
 	}
 	return size.Override(overrides), nil
 }

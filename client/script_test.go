@@ -12,7 +12,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/client"
-	"github.com/yarnkit/yarnkit/internal/hadooprpc"
+	"github.com/yarnkit/yarnkit/internal/rpc"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
@@ -41,7 +41,7 @@ func always[Request proto.Message](s script, reply proto.Message) {
 // connect returns a client of the user "ada". A call that is not in the script fails the test.
 func (s script) connect(t *testing.T, settings ...string) *client.Client {
 	t.Helper()
-	server := hadooprpc.NewServer(hadooprpc.ServerOptions{
+	server := rpc.NewServer(rpc.ServerOptions{
 		Simple: true,
 		Intercept: func(_ context.Context, request any, info *grpc.UnaryServerInfo, _ grpc.UnaryHandler) (any, error) {
 			answer, found := s[string(proto.MessageName(request.(proto.Message)))]

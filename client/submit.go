@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/yarnkit/yarnkit/internal/pace"
-	"github.com/yarnkit/yarnkit/internal/plaintext"
+	"github.com/yarnkit/yarnkit/internal/text"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -153,7 +153,7 @@ func (e *RejectedError) Error() string {
 	if e.cause != nil {
 		reason = e.cause.Error()
 	}
-	return plaintext.Line(fmt.Sprintf("%s was rejected: %s", e.Report.ID, reason))
+	return text.Line(fmt.Sprintf("%s was rejected: %s", e.Report.ID, reason))
 }
 
 // Unwrap returns the cause, where the client could tell it.

@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/yarnkit/yarnkit/client"
-	"github.com/yarnkit/yarnkit/internal/hadooprpc"
+	"github.com/yarnkit/yarnkit/internal/rpc"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -41,7 +41,7 @@ func (s script) takeSubmissions(errs ...error) *[]*protocol.ApplicationSubmissio
 func TestSubmitResendsUnderTheSameIDWhenAFailoverLosesTheApplication(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := script{}
-		seen := s.takeSubmissions(hadooprpc.ErrDropConnection)
+		seen := s.takeSubmissions(rpc.ErrDropConnection)
 		s.reports(reportIn(yarn.AppNewSaving), nil, reportIn(yarn.AppSubmitted), reportIn(yarn.AppAccepted))
 
 		report, err := s.connect(t).Submit(t.Context(), yarn.SubmissionContext{Master: runTrue})

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/yarnkit/yarnkit/internal/convert"
 	"github.com/yarnkit/yarnkit/internal/pace"
-	"github.com/yarnkit/yarnkit/internal/plaintext"
+	"github.com/yarnkit/yarnkit/internal/text"
+	"github.com/yarnkit/yarnkit/internal/wire/convert"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -35,7 +35,7 @@ func (c *Client) MasterToken(ctx context.Context, id yarn.ApplicationID) (yarn.A
 			return true, true, nil
 		}
 		if reason := c.whyNoMasterToken(report, launched); reason != "" {
-			return false, false, fmt.Errorf("no ApplicationMaster token for %s: %s", id, plaintext.Line(reason))
+			return false, false, fmt.Errorf("no ApplicationMaster token for %s: %s", id, text.Line(reason))
 		}
 		if report.Attempt != (yarn.AttemptID{}) {
 			attempt, err := c.Attempt(ctx, report.Attempt)

@@ -14,7 +14,7 @@ import (
 )
 
 // The reference pages quote this file. Examples without an output are only
-// compiled: what they do takes real Hadoop, and internal/realtest tests it there.
+// compiled: what they do takes real Hadoop, and internal/test/real tests it there.
 
 var (
 	ctx  context.Context

@@ -14,7 +14,7 @@ import (
 	"github.com/cenkalti/backoff/v4"
 
 	"github.com/yarnkit/yarnkit/auth"
-	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/internal/web"
 )
 
 // failoverBudget is how long a name service may go without an active NameNode
@@ -34,7 +34,7 @@ func (h *webHDFS) callJSON(ctx context.Context, op operation, reply any) error {
 	if err != nil {
 		return err
 	}
-	return webclient.DecodeJSON(resp, reply)
+	return web.DecodeJSON(resp, reply)
 }
 
 // call sends op to the active NameNode. A lone NameNode that does not answer
@@ -56,13 +56,13 @@ func (h *webHDFS) call(ctx context.Context, op operation) (*http.Response, error
 		})
 }
 
-func (h *webHDFS) request(ctx context.Context, op operation) (webclient.Request, error) {
+func (h *webHDFS) request(ctx context.Context, op operation) (web.Request, error) {
 	if !path.IsAbs(op.name) {
-		return webclient.Request{}, errors.New("the path is not absolute")
+		return web.Request{}, errors.New("the path is not absolute")
 	}
-	req := webclient.Request{
+	req := web.Request{
 		Method:       op.method,
-		URL:          webclient.WithPath(url.URL{}, "/webhdfs/v1"+path.Clean(op.name)),
+		URL:          web.WithPath(url.URL{}, "/webhdfs/v1"+path.Clean(op.name)),
 		Query:        url.Values{"op": {op.op}},
 		KerberosOnly: true,
 	}
@@ -71,7 +71,7 @@ func (h *webHDFS) request(ctx context.Context, op operation) (webclient.Request,
 	if !strings.HasSuffix(op.op, "DELEGATIONTOKEN") {
 		token, found, err := h.heldToken(ctx)
 		if err != nil {
-			return webclient.Request{}, err
+			return web.Request{}, err
 		}
 		if found {
 			req.Delegation = auth.EncodeToken(token)
@@ -82,7 +82,7 @@ func (h *webHDFS) request(ctx context.Context, op operation) (webclient.Request,
 
 // tryEach asks each NameNode once, starting with the one that answered last.
 // Errors that waiting will not mend are marked permanent.
-func (h *webHDFS) tryEach(ctx context.Context, req webclient.Request) (*http.Response, error) {
+func (h *webHDFS) tryEach(ctx context.Context, req web.Request) (*http.Response, error) {
 	var failures []string
 	first := int(h.active.Load())
 	for i := range h.nameNodes {
@@ -91,7 +91,7 @@ func (h *webHDFS) tryEach(ctx context.Context, req webclient.Request) (*http.Res
 		req.URL.Scheme, req.URL.Host = node.scheme, node.address
 		resp, err := h.web.Do(ctx, req)
 
-		var unreachable *webclient.ConnectionError
+		var unreachable *web.ConnectionError
 		if errors.As(err, &unreachable) {
 			err = fmt.Errorf("%w (the NameNode's web address, from %s)", err, node.source)
 		}
@@ -111,7 +111,7 @@ func (h *webHDFS) tryEach(ctx context.Context, req webclient.Request) (*http.Res
 // isNotReady reports whether err comes from a NameNode that is a standby or is
 // still starting. A standby that is shown a token wraps its refusal.
 func isNotReady(err error) bool {
-	var refusal *webclient.StatusError
+	var refusal *web.StatusError
 	return hasClass(err, "StandbyException", "ObserverRetryOnActiveException", "RetriableException") ||
 		errors.As(err, &refusal) && hasClass(err, "SecurityException", "InvalidToken") && strings.Contains(refusal.Message, "StandbyException")
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/plaintext"
-	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/internal/text"
+	"github.com/yarnkit/yarnkit/internal/web"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -17,7 +17,7 @@ func (h *webHDFS) pathError(op, name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	var refusal *webclient.StatusError
+	var refusal *web.StatusError
 	if errors.As(err, &refusal) {
 		err = &refusalError{op: op, reply: refusal}
 	}
@@ -27,7 +27,7 @@ func (h *webHDFS) pathError(op, name string, err error) error {
 // refusalError is an error reply from HDFS.
 type refusalError struct {
 	op    string
-	reply *webclient.StatusError
+	reply *web.StatusError
 }
 
 func (e *refusalError) Error() string {
@@ -36,9 +36,9 @@ func (e *refusalError) Error() string {
 		return e.reply.Error()
 	}
 	if e.wrapsInvalidToken() {
-		return "the HDFS token has expired or was cancelled: " + plaintext.Line(line)
+		return "the HDFS token has expired or was cancelled: " + text.Line(line)
 	}
-	return plaintext.Line(line)
+	return text.Line(line)
 }
 
 // wrapsInvalidToken recognises a NameNode's refusal of a token, which comes inside
@@ -73,7 +73,7 @@ func (e *refusalError) Unwrap() error {
 
 // hasClass reports whether err is a Java exception with one of these simple names.
 func hasClass(err error, names ...string) bool {
-	var refusal *webclient.StatusError
+	var refusal *web.StatusError
 	if !errors.As(err, &refusal) {
 		return false
 	}
@@ -88,11 +88,11 @@ func expectOK(resp *http.Response, err error) error {
 	if resp.StatusCode != http.StatusOK {
 		return unexpectedStatus(resp)
 	}
-	webclient.Discard(resp)
+	web.Discard(resp)
 	return nil
 }
 
 func unexpectedStatus(resp *http.Response) error {
-	webclient.Discard(resp)
-	return &webclient.StatusError{Address: resp.Request.URL.Host, Status: resp.StatusCode}
+	web.Discard(resp)
+	return &web.StatusError{Address: resp.Request.URL.Host, Status: resp.StatusCode}
 }

@@ -13,7 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/yarnkit/yarnkit/hadoopfs"
-	"github.com/yarnkit/yarnkit/internal/conformance/filesystem"
+	"github.com/yarnkit/yarnkit/internal/test/conformance/filesystem"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

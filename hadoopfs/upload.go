@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/internal/web"
 )
 
 // cleanupTimeout bounds each of the two steps that undo a failed upload, which
@@ -56,7 +56,7 @@ func (h *webHDFS) upload(ctx context.Context, redirect *http.Response, content i
 	if err == nil && resp.StatusCode != http.StatusCreated {
 		err = unexpectedStatus(resp)
 	} else if err == nil {
-		webclient.Discard(resp)
+		web.Discard(resp)
 	}
 	if failure := source.failure.Load(); failure != nil {
 		return *failure

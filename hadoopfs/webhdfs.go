@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/webclient"
+	"github.com/yarnkit/yarnkit/internal/web"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
@@ -30,7 +30,7 @@ type webHDFS struct {
 	conf      *yarnconf.Config
 	scheme    string
 	authority string
-	web       *webclient.Client
+	web       *web.Client
 	nameNodes []nameNode
 	active    atomic.Int32 // index of the NameNode that answered last
 }
@@ -40,11 +40,11 @@ func newWebHDFS(conf *yarnconf.Config, scheme, authority string, options Options
 	if err != nil {
 		return nil, err
 	}
-	web, err := webclient.New(conf, webclient.Options(options))
+	client, err := web.New(conf, web.Options(options))
 	if err != nil {
 		return nil, err
 	}
-	return &webHDFS{conf: conf, scheme: scheme, authority: authority, web: web, nameNodes: nameNodes}, nil
+	return &webHDFS{conf: conf, scheme: scheme, authority: authority, web: client, nameNodes: nameNodes}, nil
 }
 
 func (h *webHDFS) URL(name string) string { return h.scheme + "://" + h.authority + name }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/amrmclient"
 	"github.com/yarnkit/yarnkit/auth"
-	"github.com/yarnkit/yarnkit/internal/attempt"
+	"github.com/yarnkit/yarnkit/internal/am"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -30,10 +30,10 @@ type Options struct {
 
 // Client talks to the NodeManagers of one ApplicationMaster. It is safe for concurrent use.
 type Client struct {
-	link        *attempt.Link
+	link        *am.Link
 	handler     Handler
 	credentials *auth.Credentials
-	nodes       *attempt.Nodes
+	nodes       *am.Nodes
 	dispatcher  *dispatcher
 }
 
@@ -46,7 +46,7 @@ func New(rm *amrmclient.Client, handler Handler, options Options) (*Client, erro
 	if handler == nil {
 		handler = HandlerFuncs{}
 	}
-	link := attempt.LinkOf(rm)
+	link := am.LinkOf(rm)
 	shared := link.Options
 	shared.Credentials = cmp.Or(options.Credentials, shared.Credentials)
 	shared.Logger = cmp.Or(options.Logger, shared.Logger)
@@ -60,7 +60,7 @@ func New(rm *amrmclient.Client, handler Handler, options Options) (*Client, erro
 		link:        link,
 		handler:     handler,
 		credentials: shared.Credentials,
-		nodes:       attempt.NewNodes(link.Config, shared, link.Tokens),
+		nodes:       am.NewNodes(link.Config, shared, link.Tokens),
 		dispatcher:  newDispatcher(link.Life),
 	}, nil
 }
@@ -81,7 +81,7 @@ func (c *Client) Raw(node yarn.NodeID) protocol.ContainerManagementProtocolClien
 // rawStub notes starts, or a failover would take those containers for unused grants.
 type rawStub struct {
 	protocol.ContainerManagementProtocolClient
-	starts attempt.Starts
+	starts am.Starts
 }
 
 func (s rawStub) StartContainers(ctx context.Context, call *protocol.StartContainersRequest, options ...grpc.CallOption) (*protocol.StartContainersResponse, error) {
@@ -105,7 +105,7 @@ func (c *Client) await(ctx context.Context, op Op, container yarn.Container, cal
 // enqueue calls done exactly once, on another goroutine unless the client is closed.
 func (c *Client) enqueue(ctx context.Context, container yarn.Container, call func(context.Context, stub) error, done func(error)) {
 	c.dispatcher.add(ctx, container, func(ctx context.Context) error {
-		return attempt.Classify(call(ctx, c.nodes.Stub(container.Node)))
+		return am.Classify(call(ctx, c.nodes.Stub(container.Node)))
 	}, done)
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/amrmclient"
 	"github.com/yarnkit/yarnkit/auth"
-	"github.com/yarnkit/yarnkit/internal/mastertest"
+	"github.com/yarnkit/yarnkit/internal/test/master"
 	"github.com/yarnkit/yarnkit/nmclient"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -23,8 +23,8 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type (
-	master = mastertest.Master
-	setup  = mastertest.Setup
+	master = master.Master
+	setup  = master.Setup
 	spec   = amrmclient.RequestSpec
 )
 
@@ -34,9 +34,9 @@ var (
 )
 
 func TestEachAsyncCallHasItsCallback(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		c := m.Obtain(spec{})[0]
-		require.NoError(t, m.NM.StartAsync(c, mastertest.Linger))
+		require.NoError(t, m.NM.StartAsync(c, master.Linger))
 		m.NM.StatusAsync(c)
 		m.NM.StopAsync(c)
 		m.Settle()
@@ -57,8 +57,8 @@ func TestEachAsyncCallHasItsCallback(t *testing.T) {
 }
 
 func TestBlockingFormsFireNoCallback(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
-		c := m.Launch(spec{}, mastertest.Linger)[0]
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
+		c := m.Launch(spec{}, master.Linger)[0]
 		status, err := m.NM.Status(t.Context(), c)
 		require.NoError(t, err)
 		assert.Equal(t, yarn.ContainerRunning, status.State)
@@ -71,19 +71,19 @@ func TestBlockingFormsFireNoCallback(t *testing.T) {
 }
 
 func TestAStartThatCannotBeMadeIsAnErrorWithNoCallback(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		c := m.Obtain(spec{})[0]
 		assert.ErrorIs(t, m.NM.StartAsync(c, yarn.Launch{}), yarn.ErrInvalidRequest)
-		require.NoError(t, m.NM.StartAsync(c, mastertest.Succeed))
-		assert.ErrorContains(t, m.NM.StartAsync(c, mastertest.Succeed), "only once")
+		require.NoError(t, m.NM.StartAsync(c, master.Succeed))
+		assert.ErrorContains(t, m.NM.StartAsync(c, master.Succeed), "only once")
 		m.Settle()
-		assert.ErrorIs(t, m.NM.StartAsync(c, mastertest.Succeed), yarn.ErrContainerNotFound)
+		assert.ErrorIs(t, m.NM.StartAsync(c, master.Succeed), yarn.ErrContainerNotFound)
 		assert.Equal(t, ranToItsEnd, m.Stories[c.ID])
 	})
 }
 
 func TestTheStoredNodeTokenServesLaterContainersAndFollowsKeyRolls(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		replies := yarntest.Record[*protocol.AllocateResponse](m.Cluster)
 		tokensSent := func() (n int) {
 			for _, reply := range replies() {
@@ -91,21 +91,21 @@ func TestTheStoredNodeTokenServesLaterContainersAndFollowsKeyRolls(t *testing.T)
 			}
 			return n
 		}
-		m.Launch(m.On(0), mastertest.Succeed)
-		m.Launch(m.On(0), mastertest.Succeed)
+		m.Launch(m.On(0), master.Succeed)
+		m.Launch(m.On(0), master.Succeed)
 		assert.Equal(t, 1, tokensSent())
 		for range 3 {
 			m.Cluster.RollKeys(2 * time.Second)
 			m.Settle()
-			m.Launch(m.On(0), mastertest.Succeed)
+			m.Launch(m.On(0), master.Succeed)
 		}
 		assert.Equal(t, 4, tokensSent())
 	})
 }
 
 func TestATokenThatDiedUnusedGivesWayToTheOneThatLastStartedAContainer(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
-		running := m.Launch(m.On(0), mastertest.Linger)[0]
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
+		running := m.Launch(m.On(0), master.Linger)[0]
 		for i := range 4 {
 			m.Cluster.RollKeys(2 * time.Second)
 			m.RunFor(time.Minute)
@@ -131,9 +131,9 @@ func TestLaunchesRunInParallelWithinABound(t *testing.T) {
 			}
 		}
 	}
-	mastertest.Test(t, setup{Cluster: yarntest.Options{Nodes: []yarntest.Node{{Count: 125}}}, Options: count}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Cluster: yarntest.Options{Nodes: []yarntest.Node{{Count: 125}}}, Options: count}, func(t *testing.T, m *master) {
 		require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "startContainers", Delay: time.Second, Times: -1}))
-		m.OnAllocated = func(a amrmclient.Allocation) { assert.NoError(t, m.NM.StartAsync(a.Container, mastertest.Succeed)) }
+		m.OnAllocated = func(a amrmclient.Allocation) { assert.NoError(t, m.NM.StartAsync(a.Container, master.Succeed)) }
 		m.Request(spec{Count: 1000})
 		m.RunFor(10 * time.Second)
 		assert.Len(t, m.Completions, 1000)
@@ -144,13 +144,13 @@ func TestLaunchesRunInParallelWithinABound(t *testing.T) {
 
 func TestADeadNodeDelaysNoOtherAndGetsOneRetryBudget(t *testing.T) {
 	roomy := yarntest.Options{Nodes: []yarntest.Node{{Count: 2, Resource: yarn.Resource{MemoryMB: 512 << 10}}}}
-	mastertest.Test(t, setup{Cluster: roomy}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Cluster: roomy}, func(t *testing.T, m *master) {
 		many := m.On(0)
 		many.Count = 500
 		stranded, healthy := m.Obtain(many), m.Obtain(m.On(1))[0]
 		require.NoError(t, m.Cluster.RestartNode(stranded[0].Node, time.Hour))
 		for _, c := range append(stranded, healthy) {
-			require.NoError(t, m.NM.StartAsync(c, mastertest.Succeed))
+			require.NoError(t, m.NM.StartAsync(c, master.Succeed))
 		}
 		m.RunFor(time.Second)
 		assert.Equal(t, ranToItsEnd, m.Stories[healthy.ID])
@@ -164,20 +164,20 @@ func TestADeadNodeDelaysNoOtherAndGetsOneRetryBudget(t *testing.T) {
 }
 
 func TestAStartWaitsOutANodeManagerRestart(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		c := m.Obtain(spec{})[0]
 		require.NoError(t, m.Cluster.RestartNode(c.Node, 30*time.Second))
-		require.NoError(t, m.NM.StartAsync(c, mastertest.Succeed))
+		require.NoError(t, m.NM.StartAsync(c, master.Succeed))
 		m.RunFor(time.Minute)
 		assert.Equal(t, ranToItsEnd, m.Stories[c.ID])
 	})
 }
 
 func TestAStartOnANodeThatIsDeclaredLostEndsAtOnce(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		c := m.Obtain(spec{})[0]
 		require.NoError(t, m.Cluster.LoseNode(c.Node))
-		require.NoError(t, m.NM.StartAsync(c, mastertest.Succeed))
+		require.NoError(t, m.NM.StartAsync(c, master.Succeed))
 		m.Settle()
 		assert.Equal(t, failedToStart, m.Stories[c.ID])
 		assert.Equal(t, yarn.ExitNodeLost, m.Completions[0].Status.Cause)
@@ -185,7 +185,7 @@ func TestAStartOnANodeThatIsDeclaredLostEndsAtOnce(t *testing.T) {
 }
 
 func TestARefusalInsideASuccessfulReplyFailsTheStartAndReleases(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		replies := yarntest.Record[*protocol.StartContainersResponse](m.Cluster)
 		c := m.Obtain(spec{})[0]
 		require.NoError(t, m.NM.StartAsync(c, yarn.Launch{Args: []string{"true"}, ServiceData: map[string][]byte{"no_such_service": nil}}))
@@ -205,12 +205,12 @@ func TestAStartWhoseReplyIsLostHasStartedAndItsCompletionWaits(t *testing.T) {
 		launch yarn.Launch
 		delay  time.Duration
 	}{
-		"running":          {mastertest.Nap, time.Millisecond},
-		"complete":         {mastertest.Succeed, time.Millisecond},
-		"recently stopped": {mastertest.Succeed, 30 * time.Second},
+		"running":          {master.Nap, time.Millisecond},
+		"complete":         {master.Succeed, time.Millisecond},
+		"recently stopped": {master.Succeed, 30 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
-			mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+			master.Test(t, setup{}, func(t *testing.T, m *master) {
 				container := m.Obtain(spec{})[0]
 				require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "startContainers", After: true, Delay: c.delay, Drop: true}))
 				require.NoError(t, m.NM.StartAsync(container, c.launch))
@@ -223,11 +223,11 @@ func TestAStartWhoseReplyIsLostHasStartedAndItsCompletionWaits(t *testing.T) {
 }
 
 func TestAStartIssuedAheadOfAQueuedCompletionKeepsTheStoryInOrder(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		c := m.Obtain(spec{})[0]
 		require.NoError(t, m.Cluster.Preempt(c.ID))
 		time.Sleep(3 * time.Second)
-		require.NoError(t, m.NM.StartAsync(c, mastertest.Succeed))
+		require.NoError(t, m.NM.StartAsync(c, master.Succeed))
 		m.Settle()
 		assert.Equal(t, failedToStart, m.Stories[c.ID])
 		assert.Equal(t, yarn.ExitPreempted, m.Completions[0].Status.Cause)
@@ -235,10 +235,10 @@ func TestAStartIssuedAheadOfAQueuedCompletionKeepsTheStoryInOrder(t *testing.T) 
 }
 
 func TestABlockingCallEndsWithItsContextEvenWhileItWaitsItsTurn(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		c := m.Obtain(spec{})[0]
 		require.NoError(t, m.Cluster.RestartNode(c.Node, time.Minute))
-		require.NoError(t, m.NM.StartAsync(c, mastertest.Linger))
+		require.NoError(t, m.NM.StartAsync(c, master.Linger))
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		before := time.Now()
@@ -248,12 +248,12 @@ func TestABlockingCallEndsWithItsContextEvenWhileItWaitsItsTurn(t *testing.T) {
 }
 
 func TestWorkersGetTheMastersCredentialsLessItsOwnTokens(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		calls := yarntest.Record[*protocol.StartContainersRequest](m.Cluster)
 		for _, kind := range []string{yarn.TokenHDFSDelegation, yarn.TokenRMDelegation} {
 			m.Attempt.Credentials.AddToken(yarn.Token{Kind: kind, Service: kind, Identifier: []byte("id")})
 		}
-		m.Launch(spec{}, mastertest.Succeed)
+		m.Launch(spec{}, master.Succeed)
 
 		file, err := auth.ParseTokenFile(calls()[0].GetStartContainerRequest()[0].GetContainerLaunchContext().GetTokens())
 		require.NoError(t, err)
@@ -265,9 +265,9 @@ func TestWorkersGetTheMastersCredentialsLessItsOwnTokens(t *testing.T) {
 }
 
 func TestAContainerStartedThroughTheRawStubSurvivesAFailover(t *testing.T) {
-	mastertest.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master) {
 		calls := yarntest.Record[*protocol.StartContainersRequest](m.Cluster)
-		m.Launch(spec{}, mastertest.Linger)
+		m.Launch(spec{}, master.Linger)
 		c := m.Obtain(spec{})[0]
 		_, err := m.NM.Raw(c.Node).StartContainers(t.Context(), &protocol.StartContainersRequest{
 			StartContainerRequest: []*protocol.StartContainerRequest{{

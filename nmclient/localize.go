@@ -3,8 +3,8 @@ package nmclient
 import (
 	"context"
 
-	"github.com/yarnkit/yarnkit/internal/attempt"
-	"github.com/yarnkit/yarnkit/internal/launch"
+	"github.com/yarnkit/yarnkit/internal/am"
+	"github.com/yarnkit/yarnkit/internal/wire/launch"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -50,7 +50,7 @@ func (c *Client) Localizations(ctx context.Context, container yarn.Container) ([
 				})
 			}
 		}
-		return attempt.FirstFailure("getLocalizationStatuses", reply.GetFailedRequests(), err)
+		return am.FirstFailure("getLocalizationStatuses", reply.GetFailedRequests(), err)
 	})
 	return files, err
 }

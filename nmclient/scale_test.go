@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/yarnkit/yarnkit/amrmclient"
-	"github.com/yarnkit/yarnkit/internal/mastertest"
+	"github.com/yarnkit/yarnkit/internal/test/master"
 	"github.com/yarnkit/yarnkit/nmclient"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarntest"
@@ -71,7 +71,7 @@ func crowded(tb testing.TB, nodes int) (traffic *meter, churn func()) {
 		InMemory: true,
 		Nodes:    []yarntest.Node{{Count: nodes, Resource: yarn.Resource{MemoryMB: containersPerNode << 10}}, {Resource: yarn.Resource{MemoryMB: 1024}}},
 		Run: func(ctx context.Context, p *yarntest.Process) int {
-			if p.Args[0] == mastertest.Linger.Args[0] {
+			if p.Args[0] == master.Linger.Args[0] {
 				<-ctx.Done()
 			}
 			return 0
@@ -122,8 +122,8 @@ func crowded(tb testing.TB, nodes int) (traffic *meter, churn func()) {
 		require.NoError(tb, err)
 		require.ErrorIs(tb, rm.Run(ctx), context.Canceled)
 	}
-	run(spec{Count: nodes * containersPerNode, Value: mastertest.Linger}, nodes*containersPerNode)
-	return traffic, func() { run(spec{Value: mastertest.Succeed}, 2) }
+	run(spec{Count: nodes * containersPerNode, Value: master.Linger}, nodes*containersPerNode)
+	return traffic, func() { run(spec{Value: master.Succeed}, 2) }
 }
 
 func TestConnectionsAndTrafficDoNotGrowWithTheCluster(t *testing.T) {

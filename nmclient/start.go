@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/yarnkit/yarnkit/internal/attempt"
-	"github.com/yarnkit/yarnkit/internal/launch"
+	"github.com/yarnkit/yarnkit/internal/am"
+	"github.com/yarnkit/yarnkit/internal/wire/launch"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -72,10 +72,10 @@ func (c *Client) sendStart(ctx context.Context, node stub, container yarn.Contai
 			ContainerToken:         protocol.FromToken(container.Token),
 		}},
 	})
-	err = attempt.FirstFailure("startContainers", reply.GetFailedRequests(), err)
+	err = am.FirstFailure("startContainers", reply.GetFailedRequests(), err)
 	// A start is not idempotent. This is the answer to a retry whose first reply was lost.
-	if attempt.Says(err, "Attempt to relaunch", "already is running") {
-		if _, statusErr := sendStatus(ctx, node, container.ID); statusErr == nil || attempt.Says(statusErr, "recently stopped") {
+	if am.Says(err, "Attempt to relaunch", "already is running") {
+		if _, statusErr := sendStatus(ctx, node, container.ID); statusErr == nil || am.Says(statusErr, "recently stopped") {
 			err = nil
 		} else {
 			err = errors.Join(err, statusErr)

@@ -3,8 +3,8 @@ package nmclient
 import (
 	"context"
 
-	"github.com/yarnkit/yarnkit/internal/attempt"
-	"github.com/yarnkit/yarnkit/internal/convert"
+	"github.com/yarnkit/yarnkit/internal/am"
+	"github.com/yarnkit/yarnkit/internal/wire/convert"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -33,7 +33,7 @@ func (c *Client) StatusAsync(container yarn.Container) {
 
 func sendStatus(ctx context.Context, node stub, id yarn.ContainerID) (yarn.ContainerStatus, error) {
 	reply, err := node.GetContainerStatuses(ctx, &protocol.GetContainerStatusesRequest{ContainerId: idList(id)})
-	if err := attempt.FirstFailure("getContainerStatuses", reply.GetFailedRequests(), err); err != nil {
+	if err := am.FirstFailure("getContainerStatuses", reply.GetFailedRequests(), err); err != nil {
 		return yarn.ContainerStatus{}, err
 	}
 	if len(reply.GetStatus()) == 0 {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/yarnkit/yarnkit/internal/attempt"
+	"github.com/yarnkit/yarnkit/internal/am"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -28,7 +28,7 @@ func (c *Client) StopAsync(container yarn.Container) {
 func stopCall(id yarn.ContainerID) func(context.Context, stub) error {
 	return func(ctx context.Context, node stub) error {
 		reply, err := node.StopContainers(ctx, &protocol.StopContainersRequest{ContainerId: idList(id)})
-		return attempt.FirstFailure("stopContainers", reply.GetFailedRequests(), err)
+		return am.FirstFailure("stopContainers", reply.GetFailedRequests(), err)
 	}
 }
 

@@ -18,8 +18,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/descriptorpb"
 
-	"github.com/yarnkit/yarnkit/internal/hadooptest"
-	_ "github.com/yarnkit/yarnkit/internal/ipcpb"
+	_ "github.com/yarnkit/yarnkit/internal/rpc/pb"
+	"github.com/yarnkit/yarnkit/internal/test/hadoop"
 	_ "github.com/yarnkit/yarnkit/protocol"
 )
 
@@ -55,7 +55,7 @@ func TestDescriptorsMatchHadoop(t *testing.T) {
 }
 
 func hadoopFacts(t *testing.T) facts {
-	encoded := hadooptest.Program{
+	encoded := hadoop.Program{
 		Source:  "testdata/Descriptors.java",
 		Version: "3.5.0",
 		Args: []string{

@@ -13,9 +13,9 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/yarnkit/yarnkit/hadoopfs"
-	"github.com/yarnkit/yarnkit/internal/channel"
-	"github.com/yarnkit/yarnkit/internal/channelpb"
 	"github.com/yarnkit/yarnkit/internal/pace"
+	"github.com/yarnkit/yarnkit/internal/workerlink"
+	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 )
 
 var errDismissed = errors.New("the ApplicationMaster has dismissed this worker")
@@ -23,8 +23,8 @@ var errDismissed = errors.New("the ApplicationMaster has dismissed this worker")
 // A finder finds the ApplicationMaster, of whichever attempt.
 type finder struct {
 	*Options
-	dialer  *channel.Dialer
-	hello   *channelpb.Hello
+	dialer  *workerlink.Dialer
+	hello   *pb.Hello
 	address string
 }
 
@@ -32,12 +32,12 @@ func newFinder(o *Options) (*finder, error) {
 	if err := o.complete(); err != nil {
 		return nil, err
 	}
-	dialer, err := channel.NewDialer(o.Credentials, o.Dial)
+	dialer, err := workerlink.NewDialer(o.Credentials, o.Dial)
 	if err != nil {
 		return nil, err
 	}
-	hello := &channelpb.Hello{Version: channel.Version, Container: o.getenv("CONTAINER_ID"), Group: o.getenv(channel.EnvGroup)}
-	return &finder{Options: o, dialer: dialer, hello: hello, address: o.getenv(channel.EnvAddress)}, nil
+	hello := &pb.Hello{Version: workerlink.Version, Container: o.getenv("CONTAINER_ID"), Group: o.getenv(workerlink.EnvGroup)}
+	return &finder{Options: o, dialer: dialer, hello: hello, address: o.getenv(workerlink.EnvAddress)}, nil
 }
 
 // find returns a session with an ApplicationMaster that has accepted this worker.
@@ -68,7 +68,7 @@ func (f *finder) find(ctx context.Context) (*session, error) {
 
 // readAddress learns where the latest attempt listens.
 func (f *finder) readAddress(ctx context.Context) (err error) {
-	fsys, name := f.FileSystem, f.getenv(channel.EnvAddressFile)
+	fsys, name := f.FileSystem, f.getenv(workerlink.EnvAddressFile)
 	if name == "" {
 		return nil
 	}
@@ -95,11 +95,11 @@ func (f *finder) readAddress(ctx context.Context) (err error) {
 // A session is one accepted stream.
 type session struct {
 	conn   *grpc.ClientConn
-	stream grpc.BidiStreamingClient[channelpb.Report, channelpb.Order]
+	stream grpc.BidiStreamingClient[pb.Report, pb.Order]
 	// ctx ends with the stream. Its cause is errDismissed, or why else that ended.
 	ctx    context.Context
 	cancel context.CancelCauseFunc
-	orders chan *channelpb.Order
+	orders chan *pb.Order
 	gone   chan struct{}
 }
 
@@ -109,12 +109,12 @@ func (f *finder) attach(ctx, patience context.Context) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{conn: conn, orders: make(chan *channelpb.Order), gone: make(chan struct{})}
+	s := &session{conn: conn, orders: make(chan *pb.Order), gone: make(chan struct{})}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	defer context.AfterFunc(patience, func() { s.cancel(nil) })()
 
-	if s.stream, err = channelpb.NewChannelClient(conn).Attach(s.ctx); err == nil {
-		s.send(&channelpb.Report{Hello: f.hello})
+	if s.stream, err = pb.NewChannelClient(conn).Attach(s.ctx); err == nil {
+		s.send(&pb.Report{Hello: f.hello})
 		_, err = s.receive()
 	}
 	if err != nil {
@@ -142,7 +142,7 @@ func (s *session) listen() {
 	}
 }
 
-func (s *session) receive() (*channelpb.Order, error) {
+func (s *session) receive() (*pb.Order, error) {
 	order, err := s.stream.Recv()
 	if errors.Is(err, io.EOF) {
 		err = errDismissed
@@ -151,7 +151,7 @@ func (s *session) receive() (*channelpb.Order, error) {
 }
 
 // send reports nothing: gRPC gives the reason for a broken stream to the receiver.
-func (s *session) send(report *channelpb.Report) { _ = s.stream.Send(report) }
+func (s *session) send(report *pb.Report) { _ = s.stream.Send(report) }
 
 func (s *session) close() {
 	s.cancel(nil)

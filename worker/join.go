@@ -7,8 +7,8 @@ import (
 	"net"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/channel"
-	"github.com/yarnkit/yarnkit/internal/channelpb"
+	"github.com/yarnkit/yarnkit/internal/workerlink"
+	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 )
 
 // A Member is one container's place in a gang.
@@ -38,7 +38,7 @@ func Join(ctx context.Context, options Options, work func(context.Context, Membe
 	if err != nil {
 		return err
 	}
-	listener, address, err := channel.Listen(ctx, f.Listen, f.getenv("NM_HOST"))
+	listener, address, err := workerlink.Listen(ctx, f.Listen, f.getenv("NM_HOST"))
 	if err != nil {
 		return fmt.Errorf("opening the member's port: %w", err)
 	}
@@ -50,7 +50,7 @@ func Join(ctx context.Context, options Options, work func(context.Context, Membe
 		return err
 	}
 	defer s.close()
-	var roster *channelpb.Roster
+	var roster *pb.Roster
 	select {
 	case order := <-s.orders:
 		roster = order.GetRoster()
@@ -70,12 +70,12 @@ func Join(ctx context.Context, options Options, work func(context.Context, Membe
 
 // conclude tells the ApplicationMaster how the work ended, and waits until it has heard.
 func (s *session) conclude(err error, stderr func() []byte) {
-	outcome := &channelpb.Outcome{Verdict: channelpb.Verdict_VERDICT_SUCCEEDED}
+	outcome := &pb.Outcome{Verdict: pb.Verdict_VERDICT_SUCCEEDED}
 	if err != nil {
-		outcome = failure(channelpb.Verdict_VERDICT_FAILED, "%v", err)
+		outcome = failure(pb.Verdict_VERDICT_FAILED, "%v", err)
 		outcome.Stderr = stderr()
 	}
-	s.send(&channelpb.Report{Outcomes: []*channelpb.Outcome{outcome}})
+	s.send(&pb.Report{Outcomes: []*pb.Outcome{outcome}})
 	select {
 	case <-s.ctx.Done():
 	case <-time.After(stopGrace):

@@ -14,7 +14,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/hadoopfs"
-	"github.com/yarnkit/yarnkit/internal/channel"
+	"github.com/yarnkit/yarnkit/internal/workerlink"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -42,7 +42,7 @@ type Options struct {
 
 // complete fills in the defaults.
 func (o *Options) complete() (err error) {
-	if o.getenv(channel.EnvAddress) == "" {
+	if o.getenv(workerlink.EnvAddress) == "" {
 		return errors.New("this process is not a worker: no pool or gang of package appmaster launched it")
 	}
 	if o.Patience < 0 {
@@ -50,7 +50,7 @@ func (o *Options) complete() (err error) {
 	}
 	o.Patience = cmp.Or(o.Patience, 15*time.Minute)
 	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
-	o.Config, o.Credentials, err = channel.LoadMissing(o.Config, o.Credentials)
+	o.Config, o.Credentials, err = workerlink.LoadMissing(o.Config, o.Credentials)
 	return err
 }
 
@@ -73,6 +73,6 @@ func (o *Options) stderrTail() []byte {
 	}
 	defer file.Close()
 	size, _ := file.Seek(0, io.SeekEnd)
-	tail, _ := io.ReadAll(io.NewSectionReader(file, max(0, size-channel.StderrTail), channel.StderrTail))
+	tail, _ := io.ReadAll(io.NewSectionReader(file, max(0, size-workerlink.StderrTail), workerlink.StderrTail))
 	return tail
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/channel"
-	"github.com/yarnkit/yarnkit/internal/channelpb"
+	"github.com/yarnkit/yarnkit/internal/workerlink"
+	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 )
 
 const (
@@ -26,24 +26,24 @@ type runner struct {
 	call   taskFunc
 	stderr func() []byte
 
-	queue   []*channelpb.Task
+	queue   []*pb.Task
 	timeout time.Duration
 	began   time.Time
 	overdue <-chan time.Time
 
-	running *channelpb.Task
+	running *pb.Task
 	stop    context.CancelFunc
-	done    chan *channelpb.Outcome
+	done    chan *pb.Outcome
 	stuck   <-chan time.Time
 
-	outcomes []*channelpb.Outcome
+	outcomes []*pb.Outcome
 	returned []uint64
 	size     int
 }
 
 // run returns when the session has ended, perhaps with a task still running.
 func (r *runner) run() {
-	r.done = make(chan *channelpb.Outcome, 1)
+	r.done = make(chan *pb.Outcome, 1)
 	for r.ctx.Err() == nil {
 		r.advance()
 		select {
@@ -54,7 +54,7 @@ func (r *runner) run() {
 			r.stop()
 			r.running, r.stuck = nil, nil
 		case <-r.overdue:
-			r.giveBack(func(*channelpb.Task) bool { return true })
+			r.giveBack(func(*pb.Task) bool { return true })
 			r.flush()
 		case <-r.stuck:
 			r.giveUp()
@@ -66,7 +66,7 @@ func (r *runner) run() {
 // advance starts the next task, and reports once the batch is done or a message is full.
 func (r *runner) advance() {
 	idle := r.running == nil
-	if r.size >= channel.FullMessage || idle && len(r.queue) == 0 {
+	if r.size >= workerlink.FullMessage || idle && len(r.queue) == 0 {
 		r.flush()
 	}
 	if !idle || len(r.queue) == 0 {
@@ -81,7 +81,7 @@ func (r *runner) advance() {
 	go r.call.try(ctx, r.running.Input, r.timeout, r.done)
 }
 
-func (r *runner) obey(order *channelpb.Order) {
+func (r *runner) obey(order *pb.Order) {
 	if len(order.Tasks) > 0 {
 		r.queue, r.timeout = order.Tasks, time.Duration(order.TimeoutNanos)
 		r.began, r.overdue = time.Now(), nil
@@ -90,7 +90,7 @@ func (r *runner) obey(order *channelpb.Order) {
 		r.overdue = time.After(batchTime)
 	}
 	for _, id := range order.Cancel {
-		r.giveBack(func(task *channelpb.Task) bool { return task.Id == id })
+		r.giveBack(func(task *pb.Task) bool { return task.Id == id })
 		if r.running != nil && r.running.Id == id {
 			r.stop()
 			r.stuck = time.After(stopGrace)
@@ -98,8 +98,8 @@ func (r *runner) obey(order *channelpb.Order) {
 	}
 }
 
-func (r *runner) giveBack(unwanted func(*channelpb.Task) bool) {
-	r.queue = slices.DeleteFunc(r.queue, func(task *channelpb.Task) bool {
+func (r *runner) giveBack(unwanted func(*pb.Task) bool) {
+	r.queue = slices.DeleteFunc(r.queue, func(task *pb.Task) bool {
 		if !unwanted(task) {
 			return false
 		}
@@ -110,7 +110,7 @@ func (r *runner) giveBack(unwanted func(*channelpb.Task) bool) {
 
 // giveUp reports a task that will not stop. Only the end of the process can stop it.
 func (r *runner) giveUp() {
-	r.note(failure(channelpb.Verdict_VERDICT_STUCK, "timed out after %v, and did not return in %v more", r.timeout, stopGrace))
+	r.note(failure(pb.Verdict_VERDICT_STUCK, "timed out after %v, and did not return in %v more", r.timeout, stopGrace))
 	r.flush()
 	select {
 	case <-r.ctx.Done():
@@ -119,9 +119,9 @@ func (r *runner) giveUp() {
 	}
 }
 
-func (r *runner) note(outcome *channelpb.Outcome) {
+func (r *runner) note(outcome *pb.Outcome) {
 	outcome.Task = r.running.Id
-	if outcome.Verdict != channelpb.Verdict_VERDICT_SUCCEEDED {
+	if outcome.Verdict != pb.Verdict_VERDICT_SUCCEEDED {
 		outcome.Stderr = r.stderr()
 	}
 	r.outcomes = append(r.outcomes, outcome)
@@ -131,7 +131,7 @@ func (r *runner) note(outcome *channelpb.Outcome) {
 func (r *runner) flush() {
 	// Once the session has ended, a failure may be no more than its echo.
 	if len(r.outcomes)+len(r.returned) > 0 && r.ctx.Err() == nil {
-		r.send(&channelpb.Report{Outcomes: r.outcomes, Returned: r.returned, Quick: time.Since(r.began) < batchTime/4})
+		r.send(&pb.Report{Outcomes: r.outcomes, Returned: r.returned, Quick: time.Since(r.began) < batchTime/4})
 	}
 	r.outcomes, r.returned, r.size = nil, nil, 0
 }

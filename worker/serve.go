@@ -8,8 +8,8 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/channel"
-	"github.com/yarnkit/yarnkit/internal/channelpb"
+	"github.com/yarnkit/yarnkit/internal/workerlink"
+	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 )
 
 // maxErrorText is how much of a task's error reaches the ApplicationMaster.
@@ -74,47 +74,47 @@ func (f *finder) serve(ctx context.Context, s *session, call taskFunc) error {
 }
 
 // A taskFunc is the user's function, from JSON to an outcome that lacks its task id.
-type taskFunc func(ctx context.Context, input []byte) *channelpb.Outcome
+type taskFunc func(ctx context.Context, input []byte) *pb.Outcome
 
 func encoded[In, Out any](task func(context.Context, In) (Out, error)) taskFunc {
-	return func(ctx context.Context, input []byte) *channelpb.Outcome {
+	return func(ctx context.Context, input []byte) *pb.Outcome {
 		var in In
 		if err := json.Unmarshal(input, &in); err != nil {
-			return failure(channelpb.Verdict_VERDICT_HOPELESS, "the worker cannot read the input: %v", err)
+			return failure(pb.Verdict_VERDICT_HOPELESS, "the worker cannot read the input: %v", err)
 		}
 		out, err := task(ctx, in)
 		if err != nil {
-			return failure(channelpb.Verdict_VERDICT_FAILED, "%v", err)
+			return failure(pb.Verdict_VERDICT_FAILED, "%v", err)
 		}
-		result, err := channel.Encode(out)
+		result, err := workerlink.Encode(out)
 		if err != nil {
-			return failure(channelpb.Verdict_VERDICT_HOPELESS, "the result cannot be sent: %v", err)
+			return failure(pb.Verdict_VERDICT_HOPELESS, "the result cannot be sent: %v", err)
 		}
-		return &channelpb.Outcome{Verdict: channelpb.Verdict_VERDICT_SUCCEEDED, Data: result}
+		return &pb.Outcome{Verdict: pb.Verdict_VERDICT_SUCCEEDED, Data: result}
 	}
 }
 
-func failure(verdict channelpb.Verdict, format string, args ...any) *channelpb.Outcome {
+func failure(verdict pb.Verdict, format string, args ...any) *pb.Outcome {
 	text := fmt.Appendf(nil, format, args...)
-	return &channelpb.Outcome{Verdict: verdict, Data: text[:min(len(text), maxErrorText)]}
+	return &pb.Outcome{Verdict: verdict, Data: text[:min(len(text), maxErrorText)]}
 }
 
 // try runs one task, and sends exactly one outcome to done however its goroutine ends.
-func (call taskFunc) try(ctx context.Context, input []byte, timeout time.Duration, done chan<- *channelpb.Outcome) {
+func (call taskFunc) try(ctx context.Context, input []byte, timeout time.Duration, done chan<- *pb.Outcome) {
 	if timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	var outcome *channelpb.Outcome
+	var outcome *pb.Outcome
 	defer func() {
 		switch value := recover(); {
 		case value != nil:
-			outcome = failure(channelpb.Verdict_VERDICT_FAILED, "panic: %v\n\n%s", value, debug.Stack())
+			outcome = failure(pb.Verdict_VERDICT_FAILED, "panic: %v\n\n%s", value, debug.Stack())
 		case outcome == nil:
-			outcome = failure(channelpb.Verdict_VERDICT_FAILED, "the task called runtime.Goexit")
-		case outcome.Verdict == channelpb.Verdict_VERDICT_FAILED && errors.Is(ctx.Err(), context.DeadlineExceeded):
-			outcome = failure(channelpb.Verdict_VERDICT_TIMED_OUT, "timed out after %v: %s", timeout, outcome.Data)
+			outcome = failure(pb.Verdict_VERDICT_FAILED, "the task called runtime.Goexit")
+		case outcome.Verdict == pb.Verdict_VERDICT_FAILED && errors.Is(ctx.Err(), context.DeadlineExceeded):
+			outcome = failure(pb.Verdict_VERDICT_TIMED_OUT, "timed out after %v: %s", timeout, outcome.Data)
 		}
 		done <- outcome
 	}()

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/plaintext"
+	"github.com/yarnkit/yarnkit/internal/text"
 )
 
 // Kinds of failure, for [errors.Is]. Each matches a daemon's refusal, and the same fault when a
@@ -65,14 +65,14 @@ func (e *RemoteError) Exception() string { return e.Class[strings.LastIndexAny(e
 // Error gives the method, the daemon's words and, where it is known, what to do next. The text is
 // one line and safe for a terminal.
 func (e *RemoteError) Error() string {
-	text := e.Message + " (" + e.Exception() + ")"
+	message := e.Message + " (" + e.Exception() + ")"
 	if e.Method != "" {
-		text = e.Method + ": " + text
+		message = e.Method + ": " + message
 	}
 	if advice := remoteClasses[e.Exception()].advice; advice != "" {
-		text += ": " + advice
+		message += ": " + advice
 	}
-	return plaintext.Line(text)
+	return text.Line(message)
 }
 
 // Is reports whether the exception is of the kind that a sentinel of this package stands for.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/suggest"
+	"github.com/yarnkit/yarnkit/internal/text"
 )
 
 // ResourceTypes are the types that a cluster counts, each with the unit of its amounts. Memory
@@ -38,5 +38,5 @@ func (types ResourceTypes) unit(name string) (Unit, error) {
 		return "", fmt.Errorf("%w %q: the cluster lists no resource types, which came with Hadoop 3", ErrUnknownResource, name)
 	}
 	names := slices.Sorted(maps.Keys(types))
-	return "", fmt.Errorf("%w %q%s: the cluster has %s", ErrUnknownResource, name, suggest.DidYouMean(name, names), strings.Join(names, ", "))
+	return "", fmt.Errorf("%w %q%s: the cluster has %s", ErrUnknownResource, name, text.DidYouMean(name, names), strings.Join(names, ", "))
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/yarnkit/yarnkit/internal/notices"
+	"github.com/yarnkit/yarnkit/yarnconf/internal/sitexml"
 )
 
 // What [Config.Source] says of a value that came from no file.
@@ -87,7 +88,7 @@ func (c *Config) Get(key string) string {
 	if err != nil {
 		value = c.settings[currentName(key)].raw
 	}
-	return trim(value)
+	return sitexml.Trim(value)
 }
 
 // Strings returns the trimmed, non-empty items of a list separated by commas
@@ -95,7 +96,7 @@ func (c *Config) Get(key string) string {
 func (c *Config) Strings(key string) []string {
 	var items []string
 	for item := range strings.FieldsFuncSeq(c.Get(key), func(r rune) bool { return r == ',' || r == '\n' }) {
-		if item = trim(item); item != "" {
+		if item = sitexml.Trim(item); item != "" {
 			items = append(items, item)
 		}
 	}
@@ -169,16 +170,10 @@ func (c Config) Format(f fmt.State, _ rune) {
 
 func (c *Config) trimmed(key string) (string, error) {
 	value, err := c.Expand(key)
-	return trim(value), err
+	return sitexml.Trim(value), err
 }
 
 // errorf describes a fault in the value of key, and says where to mend it.
 func (c *Config) errorf(key, format string, args ...any) error {
 	return fmt.Errorf("setting %s (from %s): %s", key, c.Source(key), fmt.Sprintf(format, args...))
-}
-
-// trim removes what Java counts as surrounding white space, which leaves
-// Unicode spaces in place.
-func trim(s string) string {
-	return strings.TrimFunc(s, func(r rune) bool { return r <= ' ' })
 }

@@ -1,5 +1,7 @@
 package yarnconf
 
+import "github.com/yarnkit/yarnkit/yarnconf/internal/sitexml"
+
 const yarnSite = "yarn-site.xml"
 
 // siteFiles lists the files in the order that Hadoop reads them, each with the
@@ -71,7 +73,7 @@ var renamed = map[string]string{
 }
 
 func currentName(key string) string {
-	key = trim(key)
+	key = sitexml.Trim(key)
 	if current, ok := renamed[key]; ok {
 		return current
 	}

@@ -14,12 +14,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/yarnkit/yarnkit/internal/hadooptest"
+	"github.com/yarnkit/yarnkit/internal/test/hadoop"
 )
 
 // Every case is compared on its own keys, on every default and on every old name.
 func TestAgreesWithJavaConfiguration(t *testing.T) {
-	java := hadooptest.Program{Source: "testdata/Values.java"}
+	java := hadoop.Program{Source: "testdata/Values.java"}
 	for name, value := range caseEnvironment {
 		t.Setenv(name, value)
 		java.Env = append(java.Env, name+"="+value)

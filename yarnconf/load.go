@@ -3,12 +3,12 @@ package yarnconf
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/manifest"
+	"github.com/yarnkit/yarnkit/internal/format/manifest"
+	"github.com/yarnkit/yarnkit/yarnconf/internal/sitexml"
 )
 
 // ErrNotFound is matched by the error for a missing configuration.
@@ -88,26 +88,26 @@ func notFoundIn(dirs []string) error {
 func load(dirs []string) (*Config, error) {
 	c := newConfig()
 	final := map[string]bool{}
-	apply := func(p property) {
-		if p.hasValue && !final[p.name] {
-			c.settings[p.name] = setting{p.value, p.file}
+	apply := func(p sitexml.Property) {
+		name := currentName(p.Name)
+		if p.HasValue && !final[name] {
+			c.settings[name] = setting{p.Value, p.File}
 		}
-		if p.final {
-			final[p.name] = true
+		if p.Final {
+			final[name] = true
 		}
 	}
 
 	found := false
 	for _, site := range siteFiles {
 		for name, value := range site.defaults {
-			apply(property{name: name, value: value, hasValue: true, file: SourceDefault})
+			apply(sitexml.Property{Name: name, Value: value, HasValue: true, File: SourceDefault})
 		}
-		path, ok := find(dirs, site.name)
+		path, ok := sitexml.Find(dirs, site.name)
 		if !ok {
 			continue
 		}
-		reader := siteReader{dirs: dirs, apply: apply}
-		if err := reader.readFile(path); err != nil {
+		if err := sitexml.Read(path, dirs, apply); err != nil {
 			return nil, fmt.Errorf("read Hadoop configuration: %w", err)
 		}
 		found, c.describesYARN = true, site.name == yarnSite
@@ -116,16 +116,4 @@ func load(dirs []string) (*Config, error) {
 		return nil, notFoundIn(dirs)
 	}
 	return c, nil
-}
-
-// find returns the path of name in the first of dirs that has it. A file that
-// cannot be examined counts as present, so that reading it reports why.
-func find(dirs []string, name string) (string, bool) {
-	for _, dir := range dirs {
-		path := filepath.Join(dir, name)
-		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-			return path, true
-		}
-	}
-	return "", false
 }

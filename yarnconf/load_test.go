@@ -2,6 +2,7 @@ package yarnconf
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -32,7 +33,7 @@ func TestSiteFiles(t *testing.T) {
 
 func TestLimitsAndCyclesAreRefusedByName(t *testing.T) {
 	deep := files{yarnSite: site(include("0.xml"))}
-	for i := range maxNesting + 1 {
+	for i := range 33 {
 		deep[fmt.Sprint(i, ".xml")] = site(include(fmt.Sprint(i+1, ".xml")))
 	}
 	laughs := `<!DOCTYPE c [<!ENTITY e0 "">`
@@ -42,7 +43,7 @@ func TestLimitsAndCyclesAreRefusedByName(t *testing.T) {
 	for fault, content := range map[string]files{
 		"cycle: ":                          {yarnSite: site(include("a.xml")), "a.xml": site(include("./yarn-site.xml"))},
 		"nest more than 32 deep":           deep,
-		"past the limit of 16 MiB":         only(strings.Repeat(" ", maxSiteBytes) + site()),
+		"past the limit of 16 MiB":         only(strings.Repeat(" ", 16<<20) + site()),
 		"more than 100000 includes":        only(laughs + "]>" + site(prop("a", "&e10;"))),
 		"is not a regular file":            {yarnSite: site(include("sub")), "sub/a": ""},
 		"only local files can be included": only(site(include("http://127.0.0.1:1/a.xml"))),
@@ -126,10 +127,10 @@ func FuzzSiteFile(f *testing.F) {
 	}
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, text []byte) {
-		conf := New(nil)
-		reader := siteReader{dirs: []string{dir}, apply: func(p property) { conf.settings[p.name] = setting{p.value, p.file} }}
-		if err := reader.readText(filepath.Join(dir, yarnSite), text); err != nil {
-			require.ErrorContains(t, err, ", line ")
+		require.NoError(t, os.WriteFile(filepath.Join(dir, yarnSite), text, 0o600))
+		conf, err := LoadDir(dir)
+		if err != nil {
+			require.ErrorContains(t, err, yarnSite)
 			return
 		}
 		for _, key := range conf.Keys() {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/yarnkit/yarnkit/auth"
-	"github.com/yarnkit/yarnkit/internal/manifest"
+	"github.com/yarnkit/yarnkit/internal/format/manifest"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"

@@ -9,10 +9,10 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/yarnkit/yarnkit/internal/embedded"
-	"github.com/yarnkit/yarnkit/internal/embedded/executor"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
+	"github.com/yarnkit/yarnkit/yarntest/internal/embedded"
+	"github.com/yarnkit/yarnkit/yarntest/internal/embedded/executor"
 )
 
 // Cluster is a running ResourceManager and its NodeManagers. Its methods are

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/embedded"
 	"github.com/yarnkit/yarnkit/yarn"
+	"github.com/yarnkit/yarnkit/yarntest/internal/embedded"
 )
 
 // Outage times a ResourceManager's recovery. With the zero value it is over

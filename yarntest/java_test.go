@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/yarnkit/yarnkit/internal/hadooptest"
+	"github.com/yarnkit/yarnkit/internal/test/hadoop"
 	"github.com/yarnkit/yarnkit/yarntest"
 )
 
@@ -15,7 +15,7 @@ import (
 // expose a mistake that yarnkit makes on both sides of the wire.
 func TestHadoopsOwnClientsRunAnApplication(t *testing.T) {
 	cluster := yarntest.Start(t, yarntest.Options{})
-	output := hadooptest.Program{Source: "testdata/JavaClients.java", ConfDir: cluster.ConfigDir()}.Run(t)
+	output := hadoop.Program{Source: "testdata/JavaClients.java", ConfDir: cluster.ConfigDir()}.Run(t)
 	assert.Equal(t, `nodes 2
 queue default
 unknown application refused

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/embedded"
-	"github.com/yarnkit/yarnkit/internal/embedded/executor"
-	"github.com/yarnkit/yarnkit/internal/plaintext"
+	"github.com/yarnkit/yarnkit/internal/text"
+	"github.com/yarnkit/yarnkit/yarntest/internal/embedded"
+	"github.com/yarnkit/yarnkit/yarntest/internal/embedded/executor"
 )
 
 // A failed test shows this much, so that its own message is not buried.
@@ -49,7 +49,7 @@ func writeLogs(w io.Writer, traces []embedded.Trace) {
 		if logs == "" && trace.Why != "" {
 			logs = strings.TrimSpace(trace.Why) + "\n"
 		}
-		fmt.Fprintf(w, "yarntest: %s on %s %s\n%s", trace.ID, trace.Node, state, plaintext.Block(logs))
+		fmt.Fprintf(w, "yarntest: %s on %s %s\n%s", trace.ID, trace.Node, state, text.Block(logs))
 		shown++
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/client"
-	"github.com/yarnkit/yarnkit/internal/daemon"
+	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
@@ -39,7 +39,7 @@ func TestMain(m *testing.M) {
 // succeed is the shortest ApplicationMaster.
 func succeed(ctx context.Context, conf *yarnconf.Config, credentials *auth.Credentials, dial yarn.Dialer) error {
 	token, _ := credentials.Token(yarn.TokenAMRM)
-	channel, err := daemon.Scheduler(conf, func() yarn.Token { return token }, daemon.Options{Dial: dial})
+	channel, err := failover.Scheduler(conf, func() yarn.Token { return token }, failover.Options{Dial: dial})
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/yarnkit/yarnkit/internal/embedded/scheduler"
 	"github.com/yarnkit/yarnkit/yarn"
+	"github.com/yarnkit/yarnkit/yarntest/internal/embedded/scheduler"
 )
 
 // Ask is an entry in the ResourceManager's table of what an application wants.

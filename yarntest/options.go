@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/embedded"
 	"github.com/yarnkit/yarnkit/yarn"
+	"github.com/yarnkit/yarnkit/yarntest/internal/embedded"
 )
 
 // Options describe a cluster. The zero value is two nodes and one queue.

@@ -7,9 +7,9 @@ import (
 	"os"
 
 	"github.com/yarnkit/yarnkit/auth"
-	"github.com/yarnkit/yarnkit/internal/embedded/executor"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
+	"github.com/yarnkit/yarnkit/yarntest/internal/embedded/executor"
 )
 
 // Process is what [Options.Run] knows of the container that it stands for.

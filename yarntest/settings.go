@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/embedded"
+	"github.com/yarnkit/yarnkit/yarntest/internal/embedded"
 )
 
 // settings is what a real cluster's operator would put in the clients' site files.

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/yarnkit/yarnkit/client"
-	"github.com/yarnkit/yarnkit/internal/plaintext"
+	"github.com/yarnkit/yarnkit/internal/text"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -91,7 +91,7 @@ func (c *cli) connectTo(conf *yarnconf.Config, opts client.Options) (*client.Cli
 
 // note tells the user something that is not the command's data.
 func (c *cli) note(format string, args ...any) {
-	fmt.Fprintln(c.stderr, plaintext.Line(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(c.stderr, text.Line(fmt.Sprintf(format, args...)))
 }
 
 // forCluster makes cmd a command without arguments that needs a client.
@@ -142,7 +142,7 @@ func (c *cli) completeApp(cmd *cobra.Command, args []string, prefix string) ([]c
 	var choices []cobra.Completion
 	for _, app := range apps {
 		if id := app.ID.String(); strings.HasPrefix(id, prefix) {
-			choices = append(choices, cobra.CompletionWithDesc(id, plaintext.Line(app.Name)+", "+outcome(app)))
+			choices = append(choices, cobra.CompletionWithDesc(id, text.Line(app.Name)+", "+outcome(app)))
 		}
 	}
 	return choices, cobra.ShellCompDirectiveNoFileComp

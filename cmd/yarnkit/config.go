@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/yarnkit/yarnkit/internal/suggest"
+	"github.com/yarnkit/yarnkit/internal/text"
 )
 
 func (c *cli) configCommand() *cobra.Command {
@@ -28,7 +28,7 @@ func (c *cli) configCommand() *cobra.Command {
 			key := args[0]
 			source := conf.Source(key)
 			if source == "" {
-				return &codedError{exitNotFound, fmt.Errorf("%q is not set%s", key, suggest.DidYouMean(key, conf.Keys()))}
+				return &codedError{exitNotFound, fmt.Errorf("%q is not set%s", key, text.DidYouMean(key, conf.Keys()))}
 			}
 			value, err := conf.Expand(key)
 			switch {

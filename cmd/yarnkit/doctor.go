@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/yarnkit/yarnkit/internal/plaintext"
+	"github.com/yarnkit/yarnkit/internal/text"
 )
 
 // checkTimeout bounds each check, since the clients would wait out a failover.
@@ -103,8 +103,8 @@ func (d *doctor) print(f finding) {
 		fmt.Fprintf(d.out, "%s  %s\n", status, f.Check)
 		return
 	}
-	fmt.Fprintf(d.out, "%s  %-15s  %s\n", status, f.Check, plaintext.Line(f.Detail))
+	fmt.Fprintf(d.out, "%s  %-15s  %s\n", status, f.Check, text.Line(f.Detail))
 	if f.Remedy != "" {
-		fmt.Fprintf(d.out, "%26s%s\n", "", plaintext.Line(f.Remedy))
+		fmt.Fprintf(d.out, "%26s%s\n", "", text.Line(f.Remedy))
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/applogs"
 	"github.com/yarnkit/yarnkit/client"
-	"github.com/yarnkit/yarnkit/internal/plaintext"
+	"github.com/yarnkit/yarnkit/internal/text"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -130,7 +130,7 @@ func (c *cli) logPrinter(f logsFlags) func(applogs.Chunk) error {
 	}
 	if out.terminal {
 		content = func(line applogs.Chunk) error {
-			_, err := buffered.WriteString(plaintext.Block(string(line.Data)))
+			_, err := buffered.WriteString(text.Block(string(line.Data)))
 			return err
 		}
 	}
@@ -147,7 +147,7 @@ func (c *cli) logPrinter(f logsFlags) func(applogs.Chunk) error {
 		printer = applogs.Lines(content)
 	case f.follow:
 		printer = applogs.Lines(func(line applogs.Chunk) error {
-			fmt.Fprint(out, out.paint(yellow, shortName(line.Container)+" "+plaintext.Line(line.File)+" |"), " ")
+			fmt.Fprint(out, out.paint(yellow, shortName(line.Container)+" "+text.Line(line.File)+" |"), " ")
 			err := content(line)
 			if line.Data[len(line.Data)-1] != '\n' {
 				fmt.Fprintln(out)
@@ -166,7 +166,7 @@ func withHeadings(out *output, content func(applogs.Chunk) error) func(applogs.C
 	return func(chunk applogs.Chunk) error {
 		if !inFile {
 			heading := fmt.Sprintf("==> %s on %s: %s <==", chunk.Container, chunk.Node.Host, chunk.File)
-			fmt.Fprintln(out, separator+out.paint(yellow, plaintext.Line(heading)))
+			fmt.Fprintln(out, separator+out.paint(yellow, text.Line(heading)))
 		}
 		err := content(chunk)
 		if inFile, separator = !chunk.Last, "\n"; inFile {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/yarnkit/yarnkit/internal/plaintext"
+	"github.com/yarnkit/yarnkit/internal/text"
 )
 
 func main() {
@@ -51,7 +51,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	default: // some limit other than --timeout, such as a dial's
 		code = exitError
 	}
-	fmt.Fprintln(stderr, "yarnkit:", plaintext.Block(err.Error()))
+	fmt.Fprintln(stderr, "yarnkit:", text.Block(err.Error()))
 	if code == exitUsage {
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 	}

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/yarnkit/yarnkit/internal/plaintext"
+	"github.com/yarnkit/yarnkit/internal/text"
 )
 
 // colour is a terminal's code for one. All are of one length, so coloured columns align.
@@ -61,11 +61,11 @@ func (o *output) table(rows [][]any) error {
 		for i, cell := range row {
 			switch cell := cell.(type) {
 			case coloured:
-				cells[i] = o.paint(cell.colour, plaintext.Line(cell.text))
+				cells[i] = o.paint(cell.colour, text.Line(cell.text))
 			case indented:
-				cells[i] = cell.prefix + plaintext.Line(cell.text)
+				cells[i] = cell.prefix + text.Line(cell.text)
 			default:
-				cells[i] = plaintext.Line(fmt.Sprint(cell))
+				cells[i] = text.Line(fmt.Sprint(cell))
 			}
 		}
 		fmt.Fprintln(w, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
@@ -74,7 +74,7 @@ func (o *output) table(rows [][]any) error {
 }
 
 func (o *output) line(text string) error {
-	_, err := fmt.Fprintln(o, plaintext.Block(text))
+	_, err := fmt.Fprintln(o, text.Block(text))
 	return err
 }
 

@@ -11,31 +11,31 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/yarnkit/yarnkit/internal/hadooptest"
+	"github.com/yarnkit/yarnkit/internal/test/hadoop"
 )
 
 // bench is a warm cluster and what the cases share.
 type bench struct {
 	ctx      context.Context
-	cluster  *hadooptest.Cluster
+	cluster  *hadoop.Cluster
 	runs     int
 	lib      string            // Hadoop's jars
 	programs map[string]string // by package
 }
 
 func newBench(ctx context.Context, asynchronous bool, runs int) (*bench, error) {
-	lib, jarsErr := hadooptest.Jars(hadooptest.ShellVersion)
+	lib, jarsErr := hadoop.Jars(hadoop.ShellVersion)
 	java, pathErr := exec.LookPath("java")
 	java, linkErr := filepath.EvalSymlinks(java)
 	if err := errors.Join(jarsErr, pathErr, linkErr); err != nil {
 		return nil, err
 	}
-	node := hadooptest.Node{Extras: hadooptest.Extras{Env: []string{"JAVA_HOME=" + filepath.Dir(filepath.Dir(java))}}}
-	cluster, err := hadooptest.New(hadooptest.Options{
+	node := hadoop.Node{Extras: hadoop.Extras{Env: []string{"JAVA_HOME=" + filepath.Dir(filepath.Dir(java))}}}
+	cluster, err := hadoop.New(hadoop.Options{
 		Name:    "bench",
-		Version: hadooptest.ShellVersion,
-		Nodes:   slices.Repeat([]hadooptest.Node{node}, 2),
-		Settings: hadooptest.Settings{
+		Version: hadoop.ShellVersion,
+		Nodes:   slices.Repeat([]hadoop.Node{node}, 2),
+		Settings: hadoop.Settings{
 			"yarn.application.classpath": "${test.cluster.dir}/conf," + lib + "/*",
 
 			"yarn.scheduler.capacity.schedule-asynchronously.enable": strconv.FormatBool(asynchronous),
@@ -69,7 +69,7 @@ func (b *bench) yarnkit(pkg string, args ...string) command {
 	}
 }
 
-func (b *bench) java(p hadooptest.Program) command {
+func (b *bench) java(p hadoop.Program) command {
 	p.Stock = !*quickJVM
 	return func() (*exec.Cmd, error) { return p.Command(b.ctx) }
 }

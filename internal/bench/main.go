@@ -16,7 +16,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/hadooptest"
+	"github.com/yarnkit/yarnkit/internal/test/hadoop"
 )
 
 // A benchCase measures one piece of work. Several may share a name.
@@ -100,7 +100,7 @@ func run(ctx context.Context, chosen []benchCase, mode string, runs int) (err er
 	defer func() { err = errors.Join(err, b.cluster.Close()) }()
 
 	fmt.Printf("\nHadoop %s with %s scheduling, -quick-jvm=%t. Median (lowest–highest) of %d runs.\n\n",
-		hadooptest.ShellVersion, mode, *quickJVM, runs)
+		hadoop.ShellVersion, mode, *quickJVM, runs)
 	printHeader(os.Stdout)
 	for _, c := range chosen {
 		rows, err := c.measure(b)

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/yarnkit/yarnkit/internal/hadooprpc"
+	"github.com/yarnkit/yarnkit/internal/rpc"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -31,7 +31,7 @@ type scriptedRM struct {
 
 	address string
 	hosts   int
-	server  *hadooprpc.Server
+	server  *rpc.Server
 
 	mu         sync.Mutex
 	asks       map[askKey]*protocol.ResourceRequest
@@ -51,7 +51,7 @@ func startScriptedRM(hosts int) (*scriptedRM, error) {
 		return nil, err
 	}
 	rm := &scriptedRM{address: listener.Addr().String(), hosts: hosts}
-	rm.server = hadooprpc.NewServer(hadooprpc.ServerOptions{
+	rm.server = rpc.NewServer(rpc.ServerOptions{
 		Simple:   true,
 		Password: func(identifier []byte) ([]byte, error) { return identifier, nil },
 	})

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/internal/plaintext"
+	"github.com/yarnkit/yarnkit/internal/text"
 )
 
 // ErrLogin is matched by every failure to get a ticket.
@@ -25,9 +25,9 @@ func errorf(format string, args ...any) error {
 
 // explain turns the failure of an exchange about subject into advice. gokrb5 keeps only the text of a KDC's error.
 func (l *Login) explain(err error, subject principal) error {
-	text := plaintext.Line(err.Error())
+	message := text.Line(err.Error())
 	mentions := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(text, w) })
+		return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(message, w) })
 	}
 	switch {
 	case mentions("KRB_AP_ERR_SKEW", "clock skew", "KRB_AP_ERR_TKT_NYV", "KDC_ERR_NEVER_VALID"):
@@ -41,9 +41,9 @@ func (l *Login) explain(err error, subject principal) error {
 	case mentions("KRB_AP_ERR_TKT_EXPIRED"):
 		return errorf("the ticket of %s has expired: run kinit", l.principal)
 	case mentions("Networking_Error", "Configuration_Error"):
-		return errorf("cannot reach a KDC of %s (see [realms] in %s): %s", subject.realm, l.profile.source, text)
+		return errorf("cannot reach a KDC of %s (see [realms] in %s): %s", subject.realm, l.profile.source, message)
 	}
-	return errorf("no ticket for %s: %s", subject, text)
+	return errorf("no ticket for %s: %s", subject, message)
 }
 
 // parses reports whether one of gokrb5's decoders accepts data. They panic on some

@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/yarnkit/yarnkit/internal/hadooptest"
+	"github.com/yarnkit/yarnkit/internal/test/hadoop"
 )
 
 func fetch(t *testing.T, l *Login, service string) error {
-	_, err := l.SASL(t.Context(), service+"@"+hadooptest.Realm, nil)
+	_, err := l.SASL(t.Context(), service+"@"+hadoop.Realm, nil)
 	return err
 }
 
@@ -28,7 +28,7 @@ func keytabLogin(t *testing.T, name, path string) *Login {
 }
 
 func TestAnExpiredCacheSaysSoAndARefreshedOneIsPickedUp(t *testing.T) {
-	kdc := hadooptest.StartKDC(t)
+	kdc := hadoop.StartKDC(t)
 	cache := filepath.Join(t.TempDir(), "krb5cc")
 	kdc.Kinit(t, "alice", cache)
 	l, err := FromCache(cache)
@@ -46,7 +46,7 @@ func TestAnExpiredCacheSaysSoAndARefreshedOneIsPickedUp(t *testing.T) {
 }
 
 func TestAKeytabLoginOutlivesItsTicketAndItsKey(t *testing.T) {
-	kdc := hadooptest.StartKDC(t)
+	kdc := hadoop.StartKDC(t)
 	const life = 5 * time.Second
 	kdc.Admin(t, "modprinc", "-maxlife", life.String(), "alice")
 	l := keytabLogin(t, "alice", kdc.Keytab("alice"))
@@ -61,7 +61,7 @@ func TestAKeytabLoginOutlivesItsTicketAndItsKey(t *testing.T) {
 }
 
 func TestTicketsAreKeptWhileTheyLast(t *testing.T) {
-	kdc := hadooptest.StartKDC(t)
+	kdc := hadoop.StartKDC(t)
 	l := keytabLogin(t, "bob", kdc.Keytab("bob"))
 	first, err := l.Negotiate(t.Context(), "127.0.0.1")
 	require.NoError(t, err)
@@ -73,7 +73,7 @@ func TestTicketsAreKeptWhileTheyLast(t *testing.T) {
 }
 
 func TestTheKDCsRefusalsSayWhatToDo(t *testing.T) {
-	kdc := hadooptest.StartKDC(t)
+	kdc := hadoop.StartKDC(t)
 	assert.ErrorContains(t, fetch(t, keytabLogin(t, "alice", kdc.Keytab("alice")), "rm/localhost"), "the KDC does not know the service rm/localhost@YARNKIT.TEST")
 
 	kdc.Admin(t, "delprinc", "bob")
@@ -88,7 +88,7 @@ func TestTheKDCsRefusalsSayWhatToDo(t *testing.T) {
 		assert.ErrorContains(t, fetch(t, keytabLogin(t, "alice", kdc.Keytab("alice")), "yarn/localhost"), "clock skew")
 	})
 
-	down := fmt.Sprintf("[realms]\n%s = {\nkdc = %s\n}\n", hadooptest.Realm, hadooptest.FreeAddress("127.0.0.1"))
+	down := fmt.Sprintf("[realms]\n%s = {\nkdc = %s\n}\n", hadoop.Realm, hadoop.FreeAddress("127.0.0.1"))
 	require.NoError(t, os.WriteFile(kdc.Config, []byte(down), 0o600))
 	assert.ErrorContains(t, fetch(t, keytabLogin(t, "alice", kdc.Keytab("alice")), "yarn/localhost"), "cannot reach a KDC of YARNKIT.TEST")
 }

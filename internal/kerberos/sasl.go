@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/yarnkit/yarnkit/internal/sasl"
+	"github.com/yarnkit/yarnkit/internal/rpc/sasl"
 )
 
 // mechanism is the client's side of SASL's GSSAPI mechanism (RFC 4752).

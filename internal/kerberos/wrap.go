@@ -11,7 +11,7 @@ import (
 	"github.com/jcmturner/gokrb5/v8/iana/keyusage"
 	"github.com/jcmturner/gokrb5/v8/types"
 
-	"github.com/yarnkit/yarnkit/internal/sasl"
+	"github.com/yarnkit/yarnkit/internal/rpc/sasl"
 )
 
 // A wrap token's header is: 05 04, flags, FF, extra count (2), rotation (2), sequence number (8).

@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/yarnkit/yarnkit/internal/sasl"
+	"github.com/yarnkit/yarnkit/internal/rpc/sasl"
 )
 
 func keyOf(keyType int32, fill byte) types.EncryptionKey {

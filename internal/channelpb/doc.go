@@ -1,3 +1,0 @@
-// Package channelpb holds the generated messages and stubs of the channel between an
-// ApplicationMaster and its workers.
-package channelpb

@@ -1,2 +1,0 @@
-// Package ipcpb holds the generated messages of Hadoop RPC's envelope and of token files.
-package ipcpb

@@ -1,0 +1,2 @@
+// Package pb holds the generated messages of Hadoop RPC's envelope and of token files.
+package pb

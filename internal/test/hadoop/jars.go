@@ -1,0 +1,116 @@
+//go:build hadoop
+
+package hadoop
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+const (
+	// DefaultVersion is the release that the test suite is written against.
+	DefaultVersion = "3.5.0"
+	// ShellVersion is the release whose jars include Java's DistributedShell.
+	ShellVersion = "3.4.2"
+)
+
+var artifacts = []string{
+	"hadoop-common",
+	"hadoop-hdfs",
+	"hadoop-hdfs-client",
+	"hadoop-yarn-client",
+	"hadoop-yarn-server-resourcemanager",
+	"hadoop-yarn-server-nodemanager",
+	"hadoop-yarn-server-timelineservice", // the ResourceManager's web server loads it
+}
+
+// Version returns the release to use where none is named.
+func Version() string {
+	return cmp.Or(os.Getenv("YARNKIT_HADOOP_VERSION"), DefaultVersion)
+}
+
+// Jars returns the folder that holds the jars of a release, and fetches them
+// with Maven the first time.
+func Jars(version string) (string, error) {
+	return cached(version, "lib", func(lib string) error {
+		pom := lib + ".xml"
+		if err := os.WriteFile(pom, []byte(pomFor(version)), 0o644); err != nil {
+			return err
+		}
+		return run(exec.Command("mvn", "--batch-mode", "--quiet", "--file", pom,
+			"dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory="+lib))
+	})
+}
+
+func pomFor(version string) string {
+	var dependencies strings.Builder
+	add := func(artifact, extra string) {
+		fmt.Fprintf(&dependencies,
+			"<dependency><groupId>org.apache.hadoop</groupId><artifactId>%s</artifactId><version>%s</version>%s</dependency>\n",
+			artifact, version, extra)
+	}
+	for _, artifact := range artifacts {
+		add(artifact, "")
+	}
+	if version == ShellVersion {
+		add("hadoop-yarn-applications-distributedshell",
+			"<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>")
+	}
+	return `<project><modelVersion>4.0.0</modelVersion>
+<groupId>yarnkit</groupId><artifactId>hadooptest</artifactId><version>0</version>
+<dependencies>` + dependencies.String() + `</dependencies></project>`
+}
+
+// classpath lists the jars of a release in a fixed order, which a class-data
+// archive depends on.
+func classpath(version string) ([]string, error) {
+	lib, err := Jars(version)
+	if err != nil {
+		return nil, err
+	}
+	return filepath.Glob(filepath.Join(lib, "*.jar"))
+}
+
+func cachePath(elem ...string) (string, error) {
+	root, err := os.UserCacheDir()
+	return filepath.Join(root, "yarnkit", "hadoop", filepath.Join(elem...)), err
+}
+
+// cached returns the path of a cache entry. If it is missing, create makes it
+// at a scratch path first, so that no process ever sees half an entry.
+func cached(version, name string, create func(path string) error) (string, error) {
+	path, err := cachePath(version, name)
+	if err != nil {
+		return "", err
+	}
+	lock, err := lockFile(path + ".lock")
+	if err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
+	scratch, err := os.MkdirTemp(filepath.Dir(path), "scratch")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+	entry := filepath.Join(scratch, "entry")
+	if err := create(entry); err != nil {
+		return "", fmt.Errorf("preparing %s of Hadoop %s: %w", name, version, err)
+	}
+	return path, os.Rename(entry, path)
+}
+
+// run runs a command and puts its output in the error if it fails.
+func run(cmd *exec.Cmd) error {
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", cmd.Args[0], err, out)
+	}
+	return nil
+}

@@ -1,0 +1,47 @@
+package nm
+
+import (
+	"bufio"
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestListingInEveryVersionsShape(t *testing.T) {
+	const file = `{"fileName":"stdout","fileSize":"6"}`
+	for _, text := range []string{
+		`{"containerLogsInfo":{"logAggregationType":"LOCAL","containerLogInfo":[` + file + `]}}`,
+		`{"containerLogsInfo":[{"logAggregationType":"LOCAL","containerLogInfo":` + file + `}]}`,
+		`[{"logAggregationType":"LOCAL","containerLogInfo":[` + file + `]}]`,
+	} {
+		var got listing
+		require.NoError(t, json.Unmarshal([]byte(text), &got))
+		require.Len(t, got, 1)
+		require.Len(t, got[0].ContainerLogInfo, 1)
+		require.EqualValues(t, "6", got[0].ContainerLogInfo[0].FileSize)
+	}
+}
+
+const header = "Container: c on n\nLogAggregationType: LOCAL\n===\nLogType:stdout\nLogLastModifiedTime:now\nLogLength:42\nLogContents:\n"
+
+func TestHeader(t *testing.T) {
+	size, err := readHeader(bufio.NewReader(strings.NewReader(header + "LogLength:7\n")))
+	require.NoError(t, err)
+	require.EqualValues(t, 42, size)
+
+	for _, text := range []string{"", header[:50], "LogContents:\n", "LogLength:-1\nLogContents:\n", strings.Repeat("<html>\n", 100), strings.Repeat("x", 1<<20)} {
+		_, err := readHeader(bufio.NewReader(strings.NewReader(text)))
+		require.Error(t, err, "%.60q", text)
+	}
+}
+
+func FuzzHeader(f *testing.F) {
+	f.Add(header)
+	f.Fuzz(func(t *testing.T, text string) {
+		size, err := readHeader(bufio.NewReader(strings.NewReader(text)))
+		require.GreaterOrEqual(t, size, int64(0))
+		require.True(t, err != nil || strings.Contains(text, "LogContents"))
+	})
+}
