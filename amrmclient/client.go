@@ -1,7 +1,6 @@
 package amrmclient
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,9 +12,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/yarnkit/yarnkit/amrmclient/internal/asks"
-	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/internal/am"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/format/containerlist"
 	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/protocol"
@@ -33,6 +32,7 @@ type Client struct {
 	conf    *yarnconf.Config
 	handler Handler
 	options Options
+	caller  caller.Options
 	log     *slog.Logger
 
 	token      atomic.Pointer[yarn.Token]
@@ -110,11 +110,11 @@ func New(conf *yarnconf.Config, handler Handler, options Options) (*Client, erro
 
 // identify finds out which attempt this is, and where it runs.
 func (c *Client) identify() (err error) {
-	if c.options.Credentials == nil {
-		if c.options.Credentials, err = auth.Load(c.conf); err != nil {
-			return err
-		}
+	o := c.options
+	if c.caller, err = (caller.Options{Credentials: o.Credentials, Logger: o.Logger, Dial: o.Dial, Trace: o.Trace}).Complete(c.conf); err != nil {
+		return err
 	}
+	c.options.Credentials = c.caller.Credentials
 	token, found := c.options.Credentials.Token(yarn.TokenAMRM)
 	if !found {
 		return fmt.Errorf("no %s among the credentials: this process is not an ApplicationMaster; submit it with appsubmit", yarn.TokenAMRM)
@@ -126,7 +126,8 @@ func (c *Client) identify() (err error) {
 		return fmt.Errorf("reading the attempt id from %v: %w", token, err)
 	}
 	c.id = identifier.GetApplicationAttemptId().Value()
-	c.log = cmp.Or(c.options.Logger, slog.New(slog.DiscardHandler)).With("attempt", c.id)
+	c.log = c.caller.Logger.With("attempt", c.id)
+	c.caller.Logger = c.log
 
 	if c.options.Container != nil {
 		return nil
@@ -144,16 +145,15 @@ func (c *Client) identify() (err error) {
 }
 
 func (c *Client) open() (err error) {
-	shared := failover.Options{Credentials: c.options.Credentials, Logger: c.log, Dial: c.options.Dial, Trace: c.options.Trace}
-	c.nodes = am.NewNodes(c.conf, shared, &c.nodeTokens)
+	c.nodes = am.NewNodes(c.conf, c.caller, &c.nodeTokens)
 	c.carrier = am.Carry(&am.Link{
-		Config: c.conf, Options: shared, Life: c.life, Queue: c.queue, Tokens: &c.nodeTokens, Starts: starts{c},
+		Config: c.conf, Options: c.caller, Life: c.life, Queue: c.queue, Tokens: &c.nodeTokens, Starts: starts{c},
 	})
-	if c.channel, err = failover.Scheduler(c.conf, func() yarn.Token { return *c.token.Load() }, shared); err != nil {
+	if c.channel, err = failover.Scheduler(c.conf, func() yarn.Token { return *c.token.Load() }, c.caller); err != nil {
 		return err
 	}
 	c.scheduler = protocol.NewApplicationMasterProtocolClient(c.channel)
-	c.lookups, err = client.New(c.conf, client.Options{Credentials: shared.Credentials, Logger: c.log, Dial: shared.Dial, Trace: shared.Trace})
+	c.lookups, err = client.New(c.conf, client.Options(c.caller))
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 var highlyAvailable = setup{Cluster: yarntest.Options{HA: true}}
 
 func TestAFailoverRestoresAsksReleasesBlacklistAndTrackingURL(t *testing.T) {
-	master.Test(t, highlyAvailable, func(t *testing.T, m *master) {
+	master.Test(t, highlyAvailable, func(t *testing.T, m *master.Master) {
 		running := m.Launch(spec{Count: 2}, master.Linger)
 		m.Cluster.HoldGrants()
 		m.Request(spec{Count: 3})
@@ -40,7 +40,7 @@ func TestAFailoverRestoresAsksReleasesBlacklistAndTrackingURL(t *testing.T) {
 }
 
 func TestAnUnstartedGrantThatARestartForgotGetsAMadeUpCompletion(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		containers := m.Obtain(spec{Count: 2})
 		m.RunFor(time.Minute)
 		m.Cluster.Restart(yarntest.Outage{})
@@ -57,7 +57,7 @@ func TestAnUnstartedGrantThatARestartForgotGetsAMadeUpCompletion(t *testing.T) {
 }
 
 func TestAnUndeliveredGrantThatARestartForgotIsAskedForAgain(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		m.Request(spec{})
 		time.Sleep(time.Second)
 		m.Cluster.Restart(yarntest.Outage{})
@@ -70,7 +70,7 @@ func TestAnUndeliveredGrantThatARestartForgotIsAskedForAgain(t *testing.T) {
 }
 
 func TestAContainerWhoseNodeDiesDuringTheFailoverStillCompletes(t *testing.T) {
-	master.Test(t, highlyAvailable, func(t *testing.T, m *master) {
+	master.Test(t, highlyAvailable, func(t *testing.T, m *master.Master) {
 		lost := m.Launch(m.On(0), master.Linger)[0]
 		m.Launch(m.On(1), master.Linger)
 		require.NoError(t, m.Cluster.FailOver(yarntest.Outage{Down: time.Second, Rejoin: time.Minute}))
@@ -86,7 +86,7 @@ func TestAContainerWhoseNodeDiesDuringTheFailoverStillCompletes(t *testing.T) {
 }
 
 func TestACompletionThatComesAgainAfterARestartIsReportedOnce(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		replies := yarntest.Record[*protocol.AllocateResponse](m.Cluster)
 		m.Launch(spec{}, master.Succeed)
 		for len(m.Completions) == 0 {
@@ -105,7 +105,7 @@ func TestACompletionThatComesAgainAfterARestartIsReportedOnce(t *testing.T) {
 }
 
 func TestTheNodeCountDoesNotDropToZeroWhileNodesRejoin(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		m.Settle()
 		replies := yarntest.Record[*protocol.AllocateResponse](m.Cluster)
 		m.Cluster.Restart(yarntest.Outage{Rejoin: time.Minute})
@@ -118,7 +118,7 @@ func TestTheNodeCountDoesNotDropToZeroWhileNodesRejoin(t *testing.T) {
 }
 
 func TestReconnectingAfterKeyRollsUsesTheNewestToken(t *testing.T) {
-	master.Test(t, highlyAvailable, func(t *testing.T, m *master) {
+	master.Test(t, highlyAvailable, func(t *testing.T, m *master.Master) {
 		for range 3 {
 			m.Cluster.RollKeys(5 * time.Second)
 			m.RunFor(10 * time.Second)
@@ -132,7 +132,7 @@ func TestReconnectingAfterKeyRollsUsesTheNewestToken(t *testing.T) {
 }
 
 func TestAResourceManagerThatGoesSilentIsGivenUp(t *testing.T) {
-	master.Test(t, highlyAvailable, func(t *testing.T, m *master) {
+	master.Test(t, highlyAvailable, func(t *testing.T, m *master.Master) {
 		require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "allocate", Delay: 24 * time.Hour}))
 		request := m.Request(spec{})
 		m.RunFor(5 * time.Minute)
@@ -141,7 +141,7 @@ func TestAResourceManagerThatGoesSilentIsGivenUp(t *testing.T) {
 }
 
 func TestLossesAreBlamedOnTheClusterAndNotReplacedUnasked(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		preempted := m.Launch(m.On(0), master.Linger)[0]
 		lost := m.Launch(m.On(1), master.Linger)[0]
 		require.NoError(t, m.Cluster.Preempt(preempted.ID))
@@ -159,7 +159,7 @@ func TestLossesAreBlamedOnTheClusterAndNotReplacedUnasked(t *testing.T) {
 }
 
 func TestAReleaseIsRepeatedIfARestartMayHaveKeptItFromTheNode(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		releasesAfterRestart := func() (n int) {
 			calls := yarntest.Record[*protocol.AllocateRequest](m.Cluster)
 			m.Cluster.Restart(yarntest.Outage{Down: 5 * time.Minute})
@@ -178,7 +178,7 @@ func TestAReleaseIsRepeatedIfARestartMayHaveKeptItFromTheNode(t *testing.T) {
 }
 
 func TestANodeThatRefusesTheAuditKeepsItsContainers(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		m.Launch(spec{}, master.Linger)
 		refusal := &yarn.RemoteError{Class: "org.apache.hadoop.security.token.SecretManager$InvalidToken", Message: "too old"}
 		require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "getContainerStatuses", Err: refusal, Times: -1}))

@@ -17,7 +17,7 @@ import (
 )
 
 func TestHeartbeatsSlowToOneASecondAndNeverPassFifty(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		m.Cluster.HoldGrants()
 		m.Request(spec{})
 		m.RunFor(10 * time.Second)
@@ -39,7 +39,7 @@ func TestHeartbeatsSlowToOneASecondAndNeverPassFifty(t *testing.T) {
 }
 
 func TestNewWorkDoesNotWaitForTheSlowHeartbeat(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		m.RunFor(time.Minute)
 		m.Request(spec{})
 		m.RunFor(50 * time.Millisecond)
@@ -48,7 +48,7 @@ func TestNewWorkDoesNotWaitForTheSlowHeartbeat(t *testing.T) {
 }
 
 func TestAfterALostReplyTheOldCallIsResentAndThenTheNewWork(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		m.Settle()
 		require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "allocate", After: true, Delay: time.Second, Drop: true}))
 		first := m.Request(spec{Count: 2})
@@ -61,7 +61,7 @@ func TestAfterALostReplyTheOldCallIsResentAndThenTheNewWork(t *testing.T) {
 }
 
 func TestAnOddExceptionIsRetriedAndLogged(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		odd := &yarn.RemoteError{Class: "java.lang.NullPointerException", Message: "still recovering"}
 		require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "allocate", Err: odd, Times: 3}))
 		m.Obtain(spec{})
@@ -73,7 +73,7 @@ func TestAnOddExceptionIsRetriedAndLogged(t *testing.T) {
 }
 
 func TestASlowCallbackDoesNotHoldUpHeartbeats(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		calls := yarntest.Record[*protocol.AllocateRequest](m.Cluster)
 		m.RM.Post(func(context.Context) { time.Sleep(time.Hour) })
 		m.RunFor(time.Second)
@@ -82,7 +82,7 @@ func TestASlowCallbackDoesNotHoldUpHeartbeats(t *testing.T) {
 }
 
 func TestAPanickingCallbackEndsRunButNotTheHeartbeats(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		m.RM.Post(func(context.Context) { panic("out of cheese") })
 		err := m.RM.Run(t.Context())
 		assert.ErrorContains(t, err, "out of cheese")
@@ -92,7 +92,7 @@ func TestAPanickingCallbackEndsRunButNotTheHeartbeats(t *testing.T) {
 }
 
 func TestRunReturnsItsContextsCauseAndLeavesTheAttemptAlive(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		m.Launch(spec{}, master.Linger)
 		ctx, cancel := context.WithCancelCause(t.Context())
 		reason := errors.New("enough")
@@ -107,7 +107,7 @@ func TestRunReturnsItsContextsCauseAndLeavesTheAttemptAlive(t *testing.T) {
 }
 
 func TestARawAllocateIsRefusedOnlyOnARegisteredClient(t *testing.T) {
-	master.Test(t, setup{Unregistered: true}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Unregistered: true}, func(t *testing.T, m *master.Master) {
 		_, err := m.RM.Raw().Allocate(t.Context(), &protocol.AllocateRequest{})
 		assert.ErrorContains(t, err, "ApplicationMasterNotRegisteredException")
 		_, err = m.RM.Request(spec{})

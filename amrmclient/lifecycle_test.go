@@ -26,7 +26,7 @@ var (
 	keeping      = yarntest.Application{KeepContainers: true}
 )
 
-func assertSucceeded(t *testing.T, m *master) {
+func assertSucceeded(t *testing.T, m *master.Master) {
 	t.Helper()
 	status, diagnostics := m.Cluster.Outcome(m.App)
 	assert.Equal(t, yarn.FinalSucceeded, status)
@@ -40,7 +40,7 @@ func TestAProcessWithoutTheAttemptsTokenIsTold(t *testing.T) {
 
 func TestALostRegisterReplyCountsAsRegisteredAndTheTypesAreLookedUp(t *testing.T) {
 	gpu := yarn.Resource{}.With(yarn.ResourceGPU, 1)
-	master.Test(t, setup{Cluster: yarntest.Options{Nodes: []yarntest.Node{{Resource: gpu}}}, Unregistered: true}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Cluster: yarntest.Options{Nodes: []yarntest.Node{{Resource: gpu}}}, Unregistered: true}, func(t *testing.T, m *master.Master) {
 		require.NoError(t, m.Cluster.Inject(lostRegister))
 		require.NoError(t, m.Register())
 		assert.Equal(t, "root.default", m.RM.Cluster().Queue)
@@ -49,7 +49,7 @@ func TestALostRegisterReplyCountsAsRegisteredAndTheTypesAreLookedUp(t *testing.T
 }
 
 func TestUnregisterInsideACallbackPollsUntilConfirmed(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		replies := yarntest.Record[*protocol.FinishApplicationMasterResponse](m.Cluster)
 		assert.ErrorIs(t, m.RM.Unregister(t.Context(), amrmclient.Result{}), yarn.ErrInvalidRequest)
 		m.RM.Post(func(ctx context.Context) { assert.NoError(t, m.RM.Unregister(ctx, succeeded)) })
@@ -65,7 +65,7 @@ func TestUnregisterInsideACallbackPollsUntilConfirmed(t *testing.T) {
 }
 
 func TestUnregisterRegistersAgainWithARestartedResourceManager(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		m.RunFor(time.Minute)
 		m.Cluster.Restart(yarntest.Outage{})
 		require.NoError(t, m.RM.Unregister(t.Context(), succeeded))
@@ -74,7 +74,7 @@ func TestUnregisterRegistersAgainWithARestartedResourceManager(t *testing.T) {
 }
 
 func TestUnregisterSurvivesItsLostReply(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "finishApplicationMaster", After: true, Drop: true, Times: 2}))
 		require.NoError(t, m.RM.Unregister(t.Context(), succeeded))
 		assertSucceeded(t, m)
@@ -86,7 +86,7 @@ func TestContainersAreListedAndStagingGoesOnlyWithUnregister(t *testing.T) {
 	inContainer := func(o *amrmclient.Options) {
 		o.Container = &yarnconf.Container{LogDir: logs, StagingDir: "file://" + filepath.ToSlash(staging)}
 	}
-	master.Test(t, setup{Options: inContainer}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Options: inContainer}, func(t *testing.T, m *master.Master) {
 		container := m.Launch(spec{}, master.Succeed)[0]
 		m.Settle()
 		list, err := os.ReadFile(filepath.Join(logs, containerlist.FileName))
@@ -102,7 +102,7 @@ func TestContainersAreListedAndStagingGoesOnlyWithUnregister(t *testing.T) {
 }
 
 func TestRunEndsWhenTheAttemptIsOver(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		require.NoError(t, m.Cluster.CrashMaster(m.App))
 		assert.ErrorIs(t, m.RM.Run(t.Context()), yarn.ErrAttemptNotFound)
 		assert.ErrorIs(t, m.RM.Unregister(t.Context(), succeeded), yarn.ErrAttemptNotFound)
@@ -110,7 +110,7 @@ func TestRunEndsWhenTheAttemptIsOver(t *testing.T) {
 }
 
 func TestCloseNeitherUnregistersNorStopsContainers(t *testing.T) {
-	master.Test(t, setup{Application: keeping}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Application: keeping}, func(t *testing.T, m *master.Master) {
 		m.Launch(spec{Count: 2}, master.Linger)
 		m.RM.Post(func(context.Context) {
 			assert.NoError(t, m.NM.Close())
@@ -125,7 +125,7 @@ func TestCloseNeitherUnregistersNorStopsContainers(t *testing.T) {
 }
 
 func TestTheNextAttemptAdoptsSurvivorsAndHearsOfThoseThatEndedMeanwhile(t *testing.T) {
-	master.Test(t, setup{Application: keeping}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Application: keeping}, func(t *testing.T, m *master.Master) {
 		survivor := m.Launch(spec{}, master.Linger)[0]
 		brief := m.Launch(spec{}, master.Nap)[0]
 		next := m.Next()
@@ -156,7 +156,7 @@ func TestLateSurvivorsAreDeliveredOrIfUnheardReleased(t *testing.T) {
 			}
 		}
 		t.Run(name, func(t *testing.T) {
-			master.Test(t, setup{Application: keeping, Options: listen}, func(t *testing.T, m *master) {
+			master.Test(t, setup{Application: keeping, Options: listen}, func(t *testing.T, m *master.Master) {
 				m.Launch(spec{}, master.Linger)
 				next := m.Next()
 				m.Cluster.Restart(yarntest.Outage{Rejoin: time.Minute})
@@ -175,7 +175,7 @@ func TestLateSurvivorsAreDeliveredOrIfUnheardReleased(t *testing.T) {
 }
 
 func TestALostListOfSurvivorsLeavesThemToTheNextAttempt(t *testing.T) {
-	master.Test(t, setup{Application: keeping}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Application: keeping}, func(t *testing.T, m *master.Master) {
 		m.Launch(spec{Count: 2}, master.Linger)
 		second := m.Next()
 		require.NoError(t, m.Cluster.Inject(lostRegister))
@@ -188,7 +188,7 @@ func TestALostListOfSurvivorsLeavesThemToTheNextAttempt(t *testing.T) {
 }
 
 func TestALostRegisterReplyIsHarmlessToALaterAttemptThatKeepsNothing(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		second := m.Next()
 		require.NoError(t, m.Cluster.Inject(lostRegister))
 		require.NoError(t, second.Register())

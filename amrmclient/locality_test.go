@@ -15,7 +15,7 @@ import (
 var racked = setup{Cluster: yarntest.Options{Nodes: []yarntest.Node{{Rack: "/east"}, {Rack: "/west", Count: 2}}}}
 
 func TestAStrictHostIsAskedForUnderTheClustersOwnRackName(t *testing.T) {
-	master.Test(t, racked, func(t *testing.T, m *master) {
+	master.Test(t, racked, func(t *testing.T, m *master.Master) {
 		for i, node := range m.Cluster.Nodes() {
 			assert.Equal(t, node, m.Obtain(m.On(i))[0].Node)
 		}
@@ -26,7 +26,7 @@ func TestAStrictHostIsAskedForUnderTheClustersOwnRackName(t *testing.T) {
 }
 
 func TestAnUnknownStrictHostIsFlaggedAndHoldsUpNothing(t *testing.T) {
-	master.Test(t, racked, func(t *testing.T, m *master) {
+	master.Test(t, racked, func(t *testing.T, m *master.Master) {
 		stuck := m.Request(spec{Hosts: []string{"nowhere"}, StrictLocality: true})
 		m.Obtain(spec{Hosts: []string{"nowhere"}})
 		assert.Equal(t, 1, stuck.Pending())
@@ -39,7 +39,7 @@ func TestAnUnknownStrictHostIsFlaggedAndHoldsUpNothing(t *testing.T) {
 }
 
 func TestRacksFallBackAndSaySoWhereNodesMayNotBeListed(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		denied := &yarn.RemoteError{Class: "org.apache.hadoop.security.AccessControlException", Message: "no"}
 		require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "getClusterNodes", Err: denied, Times: -1}))
 		assert.Equal(t, m.Cluster.Nodes()[1], m.Obtain(m.On(1))[0].Node)
@@ -48,7 +48,7 @@ func TestRacksFallBackAndSaySoWhereNodesMayNotBeListed(t *testing.T) {
 }
 
 func TestHostAndRackCountsAreClearedWhenServedElsewhereOrCancelled(t *testing.T) {
-	master.Test(t, racked, func(t *testing.T, m *master) {
+	master.Test(t, racked, func(t *testing.T, m *master.Master) {
 		east := m.Cluster.Nodes()[0]
 		full := m.On(0)
 		full.Resource.MemoryMB = 8192
@@ -70,7 +70,7 @@ func TestHostAndRackCountsAreClearedWhenServedElsewhereOrCancelled(t *testing.T)
 }
 
 func TestEachGrantGoesToTheRequestThatNamedItsHost(t *testing.T) {
-	master.Test(t, racked, func(t *testing.T, m *master) {
+	master.Test(t, racked, func(t *testing.T, m *master.Master) {
 		for i := range 9 {
 			host := m.Cluster.Nodes()[2-i%3].Host
 			m.Request(spec{Hosts: []string{host}, Value: host})
@@ -84,7 +84,7 @@ func TestEachGrantGoesToTheRequestThatNamedItsHost(t *testing.T) {
 }
 
 func TestAGrantOnAHostJustBlacklistedIsHandedBackAndAskedForAgain(t *testing.T) {
-	master.Test(t, racked, func(t *testing.T, m *master) {
+	master.Test(t, racked, func(t *testing.T, m *master.Master) {
 		east := m.Cluster.Nodes()[0]
 		request := m.Request(spec{Hosts: []string{east.Host}})
 		time.Sleep(time.Second)
@@ -110,7 +110,7 @@ func TestAStrictRequestGainsThePlacesThatJoinLater(t *testing.T) {
 		"rack":  {Racks: []string{"/west"}, StrictLocality: true, Count: 16},
 	} {
 		t.Run(name, func(t *testing.T) {
-			master.Test(t, racked, func(t *testing.T, m *master) {
+			master.Test(t, racked, func(t *testing.T, m *master.Master) {
 				m.Cluster.Restart(yarntest.Outage{Rejoin: time.Minute})
 				request := m.Request(strict)
 				m.RunFor(2 * time.Minute)
@@ -122,7 +122,7 @@ func TestAStrictRequestGainsThePlacesThatJoinLater(t *testing.T) {
 }
 
 func TestAStrictRackIsAskedForThroughItsHosts(t *testing.T) {
-	master.Test(t, racked, func(t *testing.T, m *master) {
+	master.Test(t, racked, func(t *testing.T, m *master.Master) {
 		m.Cluster.HoldGrants()
 		m.Request(spec{Racks: []string{"/west"}, StrictLocality: true})
 		m.Settle()

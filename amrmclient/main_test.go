@@ -13,12 +13,11 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type (
-	master = master.Master
-	setup  = master.Setup
-	spec   = amrmclient.RequestSpec
+	setup = master.Setup
+	spec  = amrmclient.RequestSpec
 )
 
-func causes(m *master) []yarn.ExitCause {
+func causes(m *master.Master) []yarn.ExitCause {
 	var causes []yarn.ExitCause
 	for _, c := range m.Completions {
 		causes = append(causes, c.Status.Cause)
@@ -27,7 +26,7 @@ func causes(m *master) []yarn.ExitCause {
 }
 
 // totals lists the count under each allocation id that the ResourceManager still holds.
-func totals(m *master) []int {
+func totals(m *master.Master) []int {
 	var counts []int
 	for _, ask := range m.Cluster.Pending(m.App) {
 		if ask.Location == "*" {

@@ -77,7 +77,7 @@ func (c *Client) Register(ctx context.Context, options RegisterOptions) (Registr
 
 // keepTokens fetches fresh file system tokens for as long as the attempt lives, if it has a keytab.
 func (c *Client) keepTokens() {
-	keeper := tokens.Start(c.conf, c.options.Credentials, tokens.Options{Logger: c.log, Dial: c.options.Dial})
+	keeper := tokens.Start(c.conf, c.caller)
 	<-c.life.Done()
 	keeper.Close()
 }

@@ -20,7 +20,7 @@ var labelled = yarntest.Options{
 }
 
 func TestGrantedRequestsAreNotAskedForAgain(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		m.Obtain(spec{Count: 3})
 		m.Cluster.HoldGrants()
 		m.Request(spec{})
@@ -31,7 +31,7 @@ func TestGrantedRequestsAreNotAskedForAgain(t *testing.T) {
 }
 
 func TestGrantsThatCrossWithANewCountAreReleasedUnseen(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		replies := yarntest.Record[*protocol.AllocateResponse](m.Cluster)
 		resume := m.Cluster.HoldGrants()
 		m.Request(spec{Count: 3})
@@ -53,7 +53,7 @@ func TestGrantsThatCrossWithANewCountAreReleasedUnseen(t *testing.T) {
 }
 
 func TestSizesAndPartitionsAtOnePriorityAreServedAndCancelledApart(t *testing.T) {
-	master.Test(t, setup{Cluster: labelled}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Cluster: labelled}, func(t *testing.T, m *master.Master) {
 		resume := m.Cluster.HoldGrants()
 		m.Request(spec{Value: "small"})
 		m.Request(spec{Resource: yarn.Resource{MemoryMB: 4096}, Value: "large"})
@@ -77,20 +77,20 @@ func TestSizesAndPartitionsAtOnePriorityAreServedAndCancelledApart(t *testing.T)
 }
 
 func TestAGrantMatchesItsRequestThoughItsSizeWasRounded(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		containers := m.Obtain(spec{Resource: yarn.Resource{MemoryMB: 1500, VCores: 4}})
 		assert.Equal(t, yarn.Resource{MemoryMB: 2048, VCores: 1}, containers[0].Resource)
 	})
 }
 
 func TestTheDefaultSizeLeavesRoomForAGoProgramsAddressSpace(t *testing.T) {
-	master.Test(t, setup{Cluster: yarntest.Options{MinResource: yarn.Resource{MemoryMB: 128}}}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Cluster: yarntest.Options{MinResource: yarn.Resource{MemoryMB: 128}}}, func(t *testing.T, m *master.Master) {
 		assert.EqualValues(t, 1024, m.Obtain(spec{})[0].Resource.MemoryMB)
 	})
 }
 
 func TestLikeRequestsShareOneAllocationID(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		m.Cluster.HoldGrants()
 		for i := range 200 {
 			m.Request(spec{Hosts: []string{m.Cluster.Nodes()[i%2].Host}})
@@ -101,7 +101,7 @@ func TestLikeRequestsShareOneAllocationID(t *testing.T) {
 }
 
 func TestCancelInACallbackStopsGrantsThatAreAlreadyQueued(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		m.Request(spec{})
 		time.Sleep(time.Second)
 		second := m.Request(spec{Count: 2})
@@ -116,7 +116,7 @@ func TestCancelInACallbackStopsGrantsThatAreAlreadyQueued(t *testing.T) {
 }
 
 func TestABadPartitionFailsItsOwnRequestOnly(t *testing.T) {
-	master.Test(t, setup{Cluster: labelled}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Cluster: labelled}, func(t *testing.T, m *master.Master) {
 		unwanted := m.Obtain(spec{})[0]
 		m.RM.Release(unwanted.ID)
 		require.NoError(t, m.RM.Blacklist("elsewhere"))
@@ -142,7 +142,7 @@ func TestABadPartitionFailsItsOwnRequestOnly(t *testing.T) {
 
 func TestAMaximumThatHasFallenFailsThatShapeAndClearsItsCount(t *testing.T) {
 	nodes := []yarntest.Node{{Resource: yarn.Resource{MemoryMB: 2048}}, {Resource: yarn.Resource{MemoryMB: 8192}}}
-	master.Test(t, setup{Cluster: yarntest.Options{Nodes: nodes}}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Cluster: yarntest.Options{Nodes: nodes}}, func(t *testing.T, m *master.Master) {
 		large := spec{Resource: yarn.Resource{MemoryMB: 8192}}
 		resume := m.Cluster.HoldGrants()
 		m.Request(large)
@@ -160,7 +160,7 @@ func TestAMaximumThatHasFallenFailsThatShapeAndClearsItsCount(t *testing.T) {
 
 func TestAnUnheardRejectionEndsRun(t *testing.T) {
 	deaf := func(o *amrmclient.Options) { o.OnRejected = nil }
-	master.Test(t, setup{Cluster: labelled, Options: deaf}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Cluster: labelled, Options: deaf}, func(t *testing.T, m *master.Master) {
 		m.Request(spec{Partition: "secret"})
 		assert.ErrorIs(t, m.RM.Run(t.Context()), yarn.ErrInvalidPartition)
 		assert.NoError(t, m.RM.Unregister(t.Context(), amrmclient.Result{Status: yarn.FinalFailed}))
@@ -169,7 +169,7 @@ func TestAnUnheardRejectionEndsRun(t *testing.T) {
 
 func TestWhatIsVisiblyWrongIsRefusedBeforeItIsSent(t *testing.T) {
 	gpus := yarntest.Options{Nodes: []yarntest.Node{{Resource: yarn.Resource{}.With(yarn.ResourceGPU, 2)}}}
-	master.Test(t, setup{Cluster: gpus}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Cluster: gpus}, func(t *testing.T, m *master.Master) {
 		calls := yarntest.Record[*protocol.AllocateRequest](m.Cluster)
 		for _, c := range []struct {
 			spec spec
@@ -203,14 +203,14 @@ func TestWhatIsVisiblyWrongIsRefusedBeforeItIsSent(t *testing.T) {
 }
 
 func TestAnUnsetPartitionInheritsAndTheDefaultOneDoesNot(t *testing.T) {
-	master.Test(t, setup{Cluster: labelled, Application: yarntest.Application{Partition: "gpu"}}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Cluster: labelled, Application: yarntest.Application{Partition: "gpu"}}, func(t *testing.T, m *master.Master) {
 		assert.Equal(t, m.Cluster.Nodes()[1], m.Obtain(spec{})[0].Node)
 		assert.Equal(t, m.Cluster.Nodes()[0], m.Obtain(spec{Partition: yarn.DefaultPartition})[0].Node)
 	})
 }
 
 func TestAConstrainedRequestNamesTheApplicationsPartition(t *testing.T) {
-	master.Test(t, setup{Cluster: labelled, Application: yarntest.Application{Partition: "gpu"}}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Cluster: labelled, Application: yarntest.Application{Partition: "gpu"}}, func(t *testing.T, m *master.Master) {
 		calls := yarntest.Record[*protocol.AllocateRequest](m.Cluster)
 		m.Request(spec{Tags: []string{"zk"}})
 		m.Request(spec{Constraint: yarn.AnyOf{yarn.HasAttribute{Name: "os", Value: "rocky"}}})

@@ -57,7 +57,7 @@ func (s *script) received() []*protocol.AllocateRequest {
 	return s.calls
 }
 
-func scripted(t *testing.T, body func(*testing.T, *master, *script)) {
+func scripted(t *testing.T, body func(*testing.T, *master.Master, *script)) {
 	t.Helper()
 	s := &script{}
 	var server *rpc.Server
@@ -71,26 +71,26 @@ func scripted(t *testing.T, body func(*testing.T, *master, *script)) {
 			return near, nil
 		}
 	}
-	master.Test(t, setup{Options: redirect}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Options: redirect}, func(t *testing.T, m *master.Master) {
 		defer server.Close()
 		body(t, m, s)
 		require.NoError(t, m.RM.Close())
 	})
 }
 
-func containerID(m *master, seq int64) *protocol.ContainerID {
+func containerID(m *master.Master, seq int64) *protocol.ContainerID {
 	return protocol.FromContainerID(yarn.ContainerID{Attempt: m.Attempt.ID, Seq: seq})
 }
 
 // firstID is the allocation id of a client's first request.
 const firstID = 1
 
-func grant(m *master, seq int64) []*protocol.Container {
+func grant(m *master.Master, seq int64) []*protocol.Container {
 	return []*protocol.Container{{Id: containerID(m, seq), AllocationRequestId: new(int64(firstID))}}
 }
 
 func TestTheResponseIDIsEchoedAcrossItsWrap(t *testing.T) {
-	scripted(t, func(t *testing.T, m *master, s *script) {
+	scripted(t, func(t *testing.T, m *master.Master, s *script) {
 		for _, id := range []int32{math.MaxInt32, 0, 1} {
 			s.reply(&protocol.AllocateResponse{ResponseId: &id})
 		}
@@ -102,7 +102,7 @@ func TestTheResponseIDIsEchoedAcrossItsWrap(t *testing.T) {
 }
 
 func TestAResourceManagerTooOldForAllocationIDsIsRefusedPlainly(t *testing.T) {
-	scripted(t, func(t *testing.T, m *master, s *script) {
+	scripted(t, func(t *testing.T, m *master.Master, s *script) {
 		s.reply(&protocol.AllocateResponse{AllocatedContainers: []*protocol.Container{{Id: containerID(m, 2)}}})
 		m.Request(spec{})
 		err := m.RM.Run(t.Context())
@@ -112,7 +112,7 @@ func TestAResourceManagerTooOldForAllocationIDsIsRefusedPlainly(t *testing.T) {
 }
 
 func TestAClusterTooOldForResourceTypesRefusesThem(t *testing.T) {
-	scripted(t, func(t *testing.T, m *master, _ *script) {
+	scripted(t, func(t *testing.T, m *master.Master, _ *script) {
 		_, err := m.RM.Request(spec{Resource: yarn.Resource{}.With(yarn.ResourceGPU, 1)})
 		assert.ErrorIs(t, err, yarn.ErrUnknownResource)
 		assert.ErrorContains(t, err, "Hadoop 3")
@@ -120,7 +120,7 @@ func TestAClusterTooOldForResourceTypesRefusesThem(t *testing.T) {
 }
 
 func TestAGrantIsDeliveredBeforeItsCompletionInTheSameReply(t *testing.T) {
-	scripted(t, func(t *testing.T, m *master, s *script) {
+	scripted(t, func(t *testing.T, m *master.Master, s *script) {
 		s.reply(&protocol.AllocateResponse{
 			AllocatedContainers:        grant(m, 2),
 			CompletedContainerStatuses: []*protocol.ContainerStatus{{ContainerId: containerID(m, 2), ExitStatus: new(int32(-102))}},
@@ -131,7 +131,7 @@ func TestAGrantIsDeliveredBeforeItsCompletionInTheSameReply(t *testing.T) {
 }
 
 func TestACompletionWithNoExitCodeIsAFailedDownload(t *testing.T) {
-	scripted(t, func(t *testing.T, m *master, s *script) {
+	scripted(t, func(t *testing.T, m *master.Master, s *script) {
 		s.reply(&protocol.AllocateResponse{AllocatedContainers: grant(m, 2)}, &protocol.AllocateResponse{
 			CompletedContainerStatuses: []*protocol.ContainerStatus{{ContainerId: containerID(m, 2), Diagnostics: new("changed on src filesystem")}},
 		})
@@ -143,7 +143,7 @@ func TestACompletionWithNoExitCodeIsAFailedDownload(t *testing.T) {
 }
 
 func TestAPreemptionNoticeIsDeliveredOnceAndAnEmptyOneNever(t *testing.T) {
-	scripted(t, func(t *testing.T, m *master, s *script) {
+	scripted(t, func(t *testing.T, m *master.Master, s *script) {
 		empty := &protocol.AllocateResponse{Preempt: &protocol.PreemptionMessage{StrictContract: &protocol.StrictPreemptionContract{}}}
 		warning := &protocol.AllocateResponse{Preempt: &protocol.PreemptionMessage{Contract: &protocol.PreemptionContract{
 			Container: []*protocol.PreemptionContainer{{Id: containerID(m, 2)}},
@@ -160,7 +160,7 @@ func TestAPreemptionNoticeIsDeliveredOnceAndAnEmptyOneNever(t *testing.T) {
 }
 
 func TestAConstrainedRequestIsSentOnceAndLosesWhatCannotBePlaced(t *testing.T) {
-	scripted(t, func(t *testing.T, m *master, s *script) {
+	scripted(t, func(t *testing.T, m *master.Master, s *script) {
 		s.reply(&protocol.AllocateResponse{}, &protocol.AllocateResponse{AllocatedContainers: grant(m, 2)}, &protocol.AllocateResponse{
 			RejectedSchedulingRequests: []*protocol.RejectedSchedulingRequest{{
 				Reason: protocol.RejectionReason_RRP_COULD_NOT_PLACE_ON_NODE.Enum(),

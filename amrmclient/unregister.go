@@ -97,8 +97,7 @@ func (c *Client) removeStaging() error {
 	if c.options.Container == nil || c.options.Container.StagingDir == "" {
 		return nil
 	}
-	fsys, dir, err := hadoopfs.Open(c.conf, c.options.Container.StagingDir,
-		hadoopfs.Options{Credentials: c.options.Credentials, Logger: c.log, Dial: c.options.Dial})
+	fsys, dir, err := hadoopfs.Open(c.conf, c.options.Container.StagingDir, c.caller.ForStorage())
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 func TestImpossibleUpdatesAreRefusedAtOnce(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		unstarted := m.Obtain(spec{})[0].ID
 		running := m.Launch(spec{Resource: yarn.Resource{MemoryMB: 2048}}, master.Linger)[0].ID
 		assert.ErrorIs(t, m.RM.Resize(unstarted, yarn.Resource{MemoryMB: 2048}), yarn.ErrContainerNotFound)
@@ -25,7 +25,7 @@ func TestImpossibleUpdatesAreRefusedAtOnce(t *testing.T) {
 }
 
 func TestAnUpdateThatTheClusterCannotMakeFailsAlone(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		running := m.Launch(spec{}, master.Linger)[0].ID
 		require.NoError(t, m.RM.Resize(running, yarn.Resource{MemoryMB: 2048}))
 		m.Obtain(spec{})

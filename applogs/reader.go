@@ -7,6 +7,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/web"
 	"github.com/yarnkit/yarnkit/internal/web/rm"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -47,21 +48,20 @@ type Reader struct {
 // New returns a Reader that has rm's configuration, identity, logger and dialer. It
 // does no network I/O.
 func New(rm *client.Client, options Options) (*Reader, error) {
-	shared := rm.Options()
-	return newReader(rm.Config(), rm, web.Options{Credentials: shared.Credentials, Logger: shared.Logger, Dial: shared.Dial}, options)
+	return newReader(rm.Config(), rm, caller.Options(rm.Options()), options)
 }
 
-func newReader(conf *yarnconf.Config, rm resourceManager, shared web.Options, options Options) (*Reader, error) {
+func newReader(conf *yarnconf.Config, manager resourceManager, shared caller.Options, options Options) (*Reader, error) {
 	pages, err := web.New(conf, shared)
 	if err != nil {
 		return nil, err
 	}
 	return &Reader{
 		conf:       conf,
-		rm:         rm,
+		rm:         manager,
 		rmWeb:      rm.New(conf, pages),
 		web:        pages,
-		fsOptions:  hadoopfs.Options(shared),
+		fsOptions:  shared.ForStorage(),
 		fileSystem: options.FileSystem,
 		patience:   cmp.Or(options.Patience, defaultPatience),
 	}, nil

@@ -21,8 +21,8 @@ import (
 
 	"github.com/yarnkit/yarnkit/applogs/internal/tfile/tfiletest"
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/format/containerlist"
-	"github.com/yarnkit/yarnkit/internal/web"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -215,7 +215,7 @@ func (s *stage) reader() *Reader {
 		"yarn.log-aggregation-enable":         "true",
 		"yarn.nodemanager.remote-app-log-dir": filepath.ToSlash(s.root),
 	})
-	reader, err := newReader(conf, s, web.Options{Credentials: auth.New("alice"), Dial: listener.dial}, Options{})
+	reader, err := newReader(conf, s, caller.Options{Credentials: auth.New("alice"), Dial: listener.dial}, Options{})
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { require.NoError(s.t, errors.Join(reader.Close(), server.Close())) })
 	return reader

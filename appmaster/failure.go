@@ -99,7 +99,7 @@ func (m *Master) explained(ctx context.Context, err error) error {
 func (m *Master) fetchStderr(ctx context.Context, c yarn.Container) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	pages, err := web.New(m.options.Config, web.Options{Credentials: m.options.Credentials, Dial: m.options.Dial})
+	pages, err := web.New(m.options.Config, m.options.caller())
 	if err != nil {
 		return "", err
 	}

@@ -1,7 +1,6 @@
 package appmaster
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -9,7 +8,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/hadoopfs"
-	"github.com/yarnkit/yarnkit/internal/workerlink"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -46,13 +45,18 @@ type Options struct {
 	Trace yarn.Tracer
 }
 
+func (o *Options) caller() caller.Options {
+	return caller.Options{Credentials: o.Credentials, Logger: o.Logger, Dial: o.Dial, Trace: o.Trace}
+}
+
 // complete fills in the defaults.
 func (o *Options) complete() (err error) {
 	if o.FileSystem != nil && o.StateDir == "" {
 		return errors.New("appmaster: FileSystem needs a StateDir on it")
 	}
-	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
-	o.Config, o.Credentials, err = workerlink.LoadMissing(o.Config, o.Credentials)
+	var filled caller.Options
+	o.Config, filled, err = o.caller().InContainer(o.Config)
+	o.Credentials, o.Logger, o.Dial = filled.Credentials, filled.Logger, filled.Dial
 	return err
 }
 

@@ -31,7 +31,7 @@ func (m *Master) openState() (err error) {
 		return nil
 	}
 	if !state.custom {
-		state.fsys, state.dir, err = hadoopfs.Open(o.Config, state.dir, hadoopfs.Options{Credentials: o.Credentials, Logger: o.Logger, Dial: o.Dial})
+		state.fsys, state.dir, err = hadoopfs.Open(o.Config, state.dir, o.caller().ForStorage())
 		if err != nil {
 			return fmt.Errorf("opening the state folder: %w", err)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/caller"
 )
 
 const (
@@ -66,8 +67,7 @@ func (borrowed) Close() error { return nil }
 
 // openFS reaches a file system with the identity, logger and dialer of rm.
 func openFS(rm *client.Client, location string) (hadoopfs.FS, string, error) {
-	opts := rm.Options()
-	return hadoopfs.Open(rm.Config(), location, hadoopfs.Options{Credentials: opts.Credentials, Logger: opts.Logger, Dial: opts.Dial})
+	return hadoopfs.Open(rm.Config(), location, caller.Options(rm.Options()).ForStorage())
 }
 
 // locate is openFS, except that it prefers the user's own file system for a URL on it.

@@ -15,6 +15,7 @@ import (
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -68,7 +69,7 @@ func finish(ctx context.Context, conf *yarnconf.Config, credentials *auth.Creden
 	status protocol.FinalApplicationStatus, diagnostics string,
 ) error {
 	token, _ := credentials.Token(yarn.TokenAMRM)
-	channel, err := failover.Scheduler(conf, func() yarn.Token { return token }, failover.Options{Dial: dial})
+	channel, err := failover.Scheduler(conf, func() yarn.Token { return token }, caller.Options{Dial: dial})
 	if err != nil {
 		return err
 	}

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/internal/kerberos"
 	"github.com/yarnkit/yarnkit/internal/tokens"
-	"github.com/yarnkit/yarnkit/internal/web"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -168,7 +168,7 @@ func (s *submission) actAsSubmitter() {
 	const name = "HADOOP_USER_NAME"
 	_, literal := s.spec.Master.Env[name]
 	_, expanded := s.spec.Master.ExpandEnv[name]
-	if !literal && !expanded && !web.Secured(s.rm.Config()) {
+	if !literal && !expanded && !kerberos.Enabled(s.rm.Config()) {
 		s.setMasterEnv(name, s.rm.Options().Credentials.User())
 	}
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/format/manifest"
-	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/kerberos"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -54,7 +54,7 @@ func newTokenSet(rm *client.Client) *tokenSet {
 // that has a token file alone passes on what it holds.
 func (t *tokenSet) collect(ctx context.Context) error {
 	conf := t.rm.Config()
-	if !web.Secured(conf) || t.rm.Options().Credentials.Principal() == "" {
+	if !kerberos.Enabled(conf) || t.rm.Options().Credentials.Principal() == "" {
 		return nil
 	}
 	renewer, err := renewerOf(conf)
@@ -94,7 +94,7 @@ func (t *tokenSet) fetch(ctx context.Context, from issuer, renewer string) error
 
 // findIssuers notes the file systems that the application needs a token for.
 func (t *tokenSet) findIssuers(spec Spec, staging *stagingRoot) error {
-	if !web.Secured(t.rm.Config()) {
+	if !kerberos.Enabled(t.rm.Config()) {
 		return nil
 	}
 	add := func(fsys hadoopfs.FS) {

@@ -34,12 +34,12 @@ func Load(conf *yarnconf.Config) (*Credentials, error) {
 	if err != nil {
 		return nil, err
 	}
-	secured, err := kerberos.Enabled(conf)
+	err = kerberos.CheckMethod(conf)
 	if err != nil {
 		return nil, err
 	}
 	var c *Credentials
-	if secured {
+	if kerberos.Enabled(conf) {
 		c, err = loadSecured(tokens)
 	} else {
 		c, err = loadNamed()

@@ -4,6 +4,7 @@ import (
 	"log/slog"
 
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/internal/web"
 	"github.com/yarnkit/yarnkit/internal/web/rm"
@@ -16,7 +17,7 @@ import (
 type Options struct {
 	// Credentials say who is calling. Nil means [auth.Load].
 	Credentials *auth.Credentials
-	// Logger hears of retries and failovers. Nil discards them.
+	// Logger receives a warning for each retry and failover. Nil discards them.
 	Logger *slog.Logger
 	// Dial opens the connections. Nil means TCP.
 	Dial yarn.Dialer
@@ -35,32 +36,21 @@ type Client struct {
 
 // New returns a client for the cluster that conf describes. It connects at the first call.
 func New(conf *yarnconf.Config, options Options) (*Client, error) {
-	if options.Credentials == nil {
-		creds, err := auth.Load(conf)
-		if err != nil {
-			return nil, err
-		}
-		options.Credentials = creds
-	}
-	if options.Logger == nil {
-		options.Logger = slog.New(slog.DiscardHandler)
-	}
-	channel, err := failover.Client(conf, failover.Options{
-		Credentials: options.Credentials,
-		Logger:      options.Logger,
-		Dial:        options.Dial,
-		Trace:       options.Trace,
-	})
+	shared, err := caller.Options(options).Complete(conf)
 	if err != nil {
 		return nil, err
 	}
-	return &Client{conf: conf, options: options, channel: channel, stub: protocol.NewApplicationClientProtocolClient(channel)}, nil
+	channel, err := failover.Client(conf, shared)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{conf: conf, options: Options(shared), channel: channel, stub: protocol.NewApplicationClientProtocolClient(channel)}, nil
 }
 
 // Config returns the configuration that the client was made with.
 func (c *Client) Config() *yarnconf.Config { return c.conf }
 
-// Options returns the options in force. Their Credentials and Logger are never nil.
+// Options returns the options in force. Their Credentials, Logger and Dial are never nil.
 func (c *Client) Options() Options { return c.options }
 
 // Raw returns the protocol's own stub. Its calls share the client's connection, identity and
@@ -73,7 +63,7 @@ func (c *Client) Close() error { return c.channel.Close() }
 
 // webService returns a client of the ResourceManager's web service, which knows what its RPCs do not.
 func (c *Client) webService() (_ *rm.Client, closeWeb func(), _ error) {
-	pages, err := web.New(c.conf, web.Options{Credentials: c.options.Credentials, Logger: c.options.Logger, Dial: c.options.Dial})
+	pages, err := web.New(c.conf, caller.Options(c.options))
 	if err != nil {
 		return nil, nil, err
 	}

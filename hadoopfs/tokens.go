@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/yarnkit/yarnkit/auth"
-	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/kerberos"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -69,7 +69,7 @@ func (h *webHDFS) heldToken(ctx context.Context) (token yarn.Token, found bool, 
 	tokens := slices.DeleteFunc(h.web.Credentials().Tokens(), func(t yarn.Token) bool {
 		return t.Kind != tokenKinds[h.scheme]
 	})
-	if len(tokens) == 0 || !web.Secured(h.conf) {
+	if len(tokens) == 0 || !kerberos.Enabled(h.conf) {
 		return yarn.Token{}, false, nil
 	}
 	services, err := h.tokenServices(ctx)

@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/web"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -40,7 +41,7 @@ func newWebHDFS(conf *yarnconf.Config, scheme, authority string, options Options
 	if err != nil {
 		return nil, err
 	}
-	client, err := web.New(conf, web.Options(options))
+	client, err := web.New(conf, caller.FromStorage(options))
 	if err != nil {
 		return nil, err
 	}

@@ -23,9 +23,8 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type (
-	master = master.Master
-	setup  = master.Setup
-	spec   = amrmclient.RequestSpec
+	setup = master.Setup
+	spec  = amrmclient.RequestSpec
 )
 
 var (
@@ -34,7 +33,7 @@ var (
 )
 
 func TestEachAsyncCallHasItsCallback(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		c := m.Obtain(spec{})[0]
 		require.NoError(t, m.NM.StartAsync(c, master.Linger))
 		m.NM.StatusAsync(c)
@@ -57,7 +56,7 @@ func TestEachAsyncCallHasItsCallback(t *testing.T) {
 }
 
 func TestBlockingFormsFireNoCallback(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		c := m.Launch(spec{}, master.Linger)[0]
 		status, err := m.NM.Status(t.Context(), c)
 		require.NoError(t, err)
@@ -71,7 +70,7 @@ func TestBlockingFormsFireNoCallback(t *testing.T) {
 }
 
 func TestAStartThatCannotBeMadeIsAnErrorWithNoCallback(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		c := m.Obtain(spec{})[0]
 		assert.ErrorIs(t, m.NM.StartAsync(c, yarn.Launch{}), yarn.ErrInvalidRequest)
 		require.NoError(t, m.NM.StartAsync(c, master.Succeed))
@@ -83,7 +82,7 @@ func TestAStartThatCannotBeMadeIsAnErrorWithNoCallback(t *testing.T) {
 }
 
 func TestTheStoredNodeTokenServesLaterContainersAndFollowsKeyRolls(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		replies := yarntest.Record[*protocol.AllocateResponse](m.Cluster)
 		tokensSent := func() (n int) {
 			for _, reply := range replies() {
@@ -104,7 +103,7 @@ func TestTheStoredNodeTokenServesLaterContainersAndFollowsKeyRolls(t *testing.T)
 }
 
 func TestATokenThatDiedUnusedGivesWayToTheOneThatLastStartedAContainer(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		running := m.Launch(m.On(0), master.Linger)[0]
 		for i := range 4 {
 			m.Cluster.RollKeys(2 * time.Second)
@@ -131,7 +130,7 @@ func TestLaunchesRunInParallelWithinABound(t *testing.T) {
 			}
 		}
 	}
-	master.Test(t, setup{Cluster: yarntest.Options{Nodes: []yarntest.Node{{Count: 125}}}, Options: count}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Cluster: yarntest.Options{Nodes: []yarntest.Node{{Count: 125}}}, Options: count}, func(t *testing.T, m *master.Master) {
 		require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "startContainers", Delay: time.Second, Times: -1}))
 		m.OnAllocated = func(a amrmclient.Allocation) { assert.NoError(t, m.NM.StartAsync(a.Container, master.Succeed)) }
 		m.Request(spec{Count: 1000})
@@ -144,7 +143,7 @@ func TestLaunchesRunInParallelWithinABound(t *testing.T) {
 
 func TestADeadNodeDelaysNoOtherAndGetsOneRetryBudget(t *testing.T) {
 	roomy := yarntest.Options{Nodes: []yarntest.Node{{Count: 2, Resource: yarn.Resource{MemoryMB: 512 << 10}}}}
-	master.Test(t, setup{Cluster: roomy}, func(t *testing.T, m *master) {
+	master.Test(t, setup{Cluster: roomy}, func(t *testing.T, m *master.Master) {
 		many := m.On(0)
 		many.Count = 500
 		stranded, healthy := m.Obtain(many), m.Obtain(m.On(1))[0]
@@ -164,7 +163,7 @@ func TestADeadNodeDelaysNoOtherAndGetsOneRetryBudget(t *testing.T) {
 }
 
 func TestAStartWaitsOutANodeManagerRestart(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		c := m.Obtain(spec{})[0]
 		require.NoError(t, m.Cluster.RestartNode(c.Node, 30*time.Second))
 		require.NoError(t, m.NM.StartAsync(c, master.Succeed))
@@ -174,7 +173,7 @@ func TestAStartWaitsOutANodeManagerRestart(t *testing.T) {
 }
 
 func TestAStartOnANodeThatIsDeclaredLostEndsAtOnce(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		c := m.Obtain(spec{})[0]
 		require.NoError(t, m.Cluster.LoseNode(c.Node))
 		require.NoError(t, m.NM.StartAsync(c, master.Succeed))
@@ -185,7 +184,7 @@ func TestAStartOnANodeThatIsDeclaredLostEndsAtOnce(t *testing.T) {
 }
 
 func TestARefusalInsideASuccessfulReplyFailsTheStartAndReleases(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		replies := yarntest.Record[*protocol.StartContainersResponse](m.Cluster)
 		c := m.Obtain(spec{})[0]
 		require.NoError(t, m.NM.StartAsync(c, yarn.Launch{Args: []string{"true"}, ServiceData: map[string][]byte{"no_such_service": nil}}))
@@ -210,7 +209,7 @@ func TestAStartWhoseReplyIsLostHasStartedAndItsCompletionWaits(t *testing.T) {
 		"recently stopped": {master.Succeed, 30 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
-			master.Test(t, setup{}, func(t *testing.T, m *master) {
+			master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 				container := m.Obtain(spec{})[0]
 				require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "startContainers", After: true, Delay: c.delay, Drop: true}))
 				require.NoError(t, m.NM.StartAsync(container, c.launch))
@@ -223,7 +222,7 @@ func TestAStartWhoseReplyIsLostHasStartedAndItsCompletionWaits(t *testing.T) {
 }
 
 func TestAStartIssuedAheadOfAQueuedCompletionKeepsTheStoryInOrder(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		c := m.Obtain(spec{})[0]
 		require.NoError(t, m.Cluster.Preempt(c.ID))
 		time.Sleep(3 * time.Second)
@@ -235,7 +234,7 @@ func TestAStartIssuedAheadOfAQueuedCompletionKeepsTheStoryInOrder(t *testing.T) 
 }
 
 func TestABlockingCallEndsWithItsContextEvenWhileItWaitsItsTurn(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		c := m.Obtain(spec{})[0]
 		require.NoError(t, m.Cluster.RestartNode(c.Node, time.Minute))
 		require.NoError(t, m.NM.StartAsync(c, master.Linger))
@@ -248,7 +247,7 @@ func TestABlockingCallEndsWithItsContextEvenWhileItWaitsItsTurn(t *testing.T) {
 }
 
 func TestWorkersGetTheMastersCredentialsLessItsOwnTokens(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		calls := yarntest.Record[*protocol.StartContainersRequest](m.Cluster)
 		for _, kind := range []string{yarn.TokenHDFSDelegation, yarn.TokenRMDelegation} {
 			m.Attempt.Credentials.AddToken(yarn.Token{Kind: kind, Service: kind, Identifier: []byte("id")})
@@ -265,7 +264,7 @@ func TestWorkersGetTheMastersCredentialsLessItsOwnTokens(t *testing.T) {
 }
 
 func TestAContainerStartedThroughTheRawStubSurvivesAFailover(t *testing.T) {
-	master.Test(t, setup{}, func(t *testing.T, m *master) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
 		calls := yarntest.Record[*protocol.StartContainersRequest](m.Cluster)
 		m.Launch(spec{}, master.Linger)
 		c := m.Obtain(spec{})[0]

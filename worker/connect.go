@@ -73,7 +73,7 @@ func (f *finder) readAddress(ctx context.Context) (err error) {
 		return nil
 	}
 	if fsys == nil {
-		fsys, name, err = hadoopfs.Open(f.Config, name, hadoopfs.Options{Credentials: f.Credentials, Logger: f.Logger, Dial: f.Dial})
+		fsys, name, err = hadoopfs.Open(f.Config, name, f.caller().ForStorage())
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/workerlink"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
@@ -40,6 +41,10 @@ type Options struct {
 	Listen func(ctx context.Context, network, address string) (net.Listener, error)
 }
 
+func (o *Options) caller() caller.Options {
+	return caller.Options{Credentials: o.Credentials, Logger: o.Logger, Dial: o.Dial}
+}
+
 // complete fills in the defaults.
 func (o *Options) complete() (err error) {
 	if o.getenv(workerlink.EnvAddress) == "" {
@@ -49,8 +54,9 @@ func (o *Options) complete() (err error) {
 		return errors.New("worker: Patience is negative")
 	}
 	o.Patience = cmp.Or(o.Patience, 15*time.Minute)
-	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
-	o.Config, o.Credentials, err = workerlink.LoadMissing(o.Config, o.Credentials)
+	var filled caller.Options
+	o.Config, filled, err = o.caller().InContainer(o.Config)
+	o.Credentials, o.Logger, o.Dial = filled.Credentials, filled.Logger, filled.Dial
 	return err
 }
 

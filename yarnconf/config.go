@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/notices"
 	"github.com/yarnkit/yarnkit/yarnconf/internal/sitexml"
 )
 
@@ -23,7 +22,6 @@ const (
 // safe for concurrent use. Printing it shows no values, since site files can
 // hold passwords.
 type Config struct {
-	warnings
 	settings map[string]setting
 
 	// describesYARN records that a yarn-site.xml or a manifest was read. Only
@@ -31,11 +29,8 @@ type Config struct {
 	describesYARN bool
 }
 
-// warnings lets the clients of one Config give a warning about it only once.
-type warnings = notices.Record
-
 func newConfig() *Config {
-	return &Config{warnings: notices.NewRecord(), settings: map[string]setting{}}
+	return &Config{settings: map[string]setting{}}
 }
 
 type setting struct {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -39,7 +40,7 @@ func TestMain(m *testing.M) {
 // succeed is the shortest ApplicationMaster.
 func succeed(ctx context.Context, conf *yarnconf.Config, credentials *auth.Credentials, dial yarn.Dialer) error {
 	token, _ := credentials.Token(yarn.TokenAMRM)
-	channel, err := failover.Scheduler(conf, func() yarn.Token { return token }, failover.Options{Dial: dial})
+	channel, err := failover.Scheduler(conf, func() yarn.Token { return token }, caller.Options{Dial: dial})
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -43,7 +44,7 @@ func inMemory(t *testing.T, test func(*testing.T, *yarntest.Cluster, *rawMaster)
 func register(t *testing.T, cluster *yarntest.Cluster, attempt *yarntest.Attempt) *rawMaster {
 	m := &rawMaster{t: t, cluster: cluster, app: attempt.ID.App, nodes: map[yarn.NodeID]yarn.Token{}}
 	m.token, _ = attempt.Credentials.Token(yarn.TokenAMRM)
-	channel, err := failover.Scheduler(attempt.Config, func() yarn.Token { return m.token }, failover.Options{Dial: cluster.Dial})
+	channel, err := failover.Scheduler(attempt.Config, func() yarn.Token { return m.token }, caller.Options{Dial: cluster.Dial})
 	require.NoError(t, err)
 	t.Cleanup(func() { channel.Close() })
 	m.rm = protocol.NewApplicationMasterProtocolClient(channel)
@@ -84,7 +85,7 @@ func (m *rawMaster) obtain() *protocol.Container {
 
 func (m *rawMaster) start(c *protocol.Container) error {
 	node := c.GetNodeId().Value()
-	channel, err := failover.NodeManager(m.cluster.Config(), node, func() yarn.Token { return m.nodes[node] }, failover.Options{Dial: m.cluster.Dial})
+	channel, err := failover.NodeManager(m.cluster.Config(), node, func() yarn.Token { return m.nodes[node] }, caller.Options{Dial: m.cluster.Dial})
 	require.NoError(m.t, err)
 	defer channel.Close()
 	reply, err := protocol.NewContainerManagementProtocolClient(channel).StartContainers(m.t.Context(), &protocol.StartContainersRequest{

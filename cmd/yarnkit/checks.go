@@ -11,7 +11,7 @@ import (
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/client"
-	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/kerberos"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -77,7 +77,7 @@ func (d *doctor) checkIdentity(context.Context) (_ string, err error) {
 	switch principal := d.credentials.Principal(); {
 	case principal != "":
 		return fmt.Sprintf("%s, with Kerberos as %s", who, principal), nil
-	case web.Secured(d.conf):
+	case kerberos.Enabled(d.conf):
 		return who + ", with delegation tokens", nil
 	}
 	return who + ", without Kerberos", nil

@@ -73,8 +73,8 @@ func (o *output) table(rows [][]any) error {
 	return w.Flush()
 }
 
-func (o *output) line(text string) error {
-	_, err := fmt.Fprintln(o, text.Block(text))
+func (o *output) line(message string) error {
+	_, err := fmt.Fprintln(o, text.Block(message))
 	return err
 }
 

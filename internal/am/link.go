@@ -5,7 +5,7 @@ package am
 import (
 	"context"
 
-	"github.com/yarnkit/yarnkit/internal/rpc/failover"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
@@ -14,7 +14,7 @@ import (
 // Link is what nmclient needs of amrmclient.
 type Link struct {
 	Config  *yarnconf.Config
-	Options failover.Options
+	Options caller.Options
 	// Life ends when the ApplicationMaster has unregistered, failed or been closed.
 	Life   context.Context
 	Queue  *Queue

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -21,7 +22,7 @@ const maxIdle = 128
 // Nodes is a pool of connections to NodeManagers.
 type Nodes struct {
 	conf    *yarnconf.Config
-	options failover.Options
+	options caller.Options
 	tokens  *NodeTokens
 
 	mu     sync.Mutex
@@ -37,7 +38,7 @@ type pooled struct {
 }
 
 // NewNodes returns an empty pool.
-func NewNodes(conf *yarnconf.Config, options failover.Options, tokens *NodeTokens) *Nodes {
+func NewNodes(conf *yarnconf.Config, options caller.Options, tokens *NodeTokens) *Nodes {
 	return &Nodes{conf: conf, options: options, tokens: tokens, open: map[yarn.NodeID]*pooled{}}
 }
 

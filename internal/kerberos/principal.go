@@ -37,17 +37,17 @@ func (p principal) on(host string) principal {
 	return p
 }
 
+const methodKey = "hadoop.security.authentication"
+
 // Enabled reports whether the configuration asks for Kerberos.
-func Enabled(conf *yarnconf.Config) (bool, error) {
-	const key = "hadoop.security.authentication"
-	switch method := conf.Get(key); strings.ToLower(method) {
-	case "kerberos":
-		return true, nil
-	case "simple", "":
-		return false, nil
-	default:
-		return false, fmt.Errorf("%s is %q; it must be simple or kerberos", key, method)
+func Enabled(conf *yarnconf.Config) bool { return strings.EqualFold(conf.Get(methodKey), "kerberos") }
+
+// CheckMethod returns an error if the configuration names a way to log in that does not exist.
+func CheckMethod(conf *yarnconf.Config) error {
+	if method := conf.Get(methodKey); !Enabled(conf) && method != "" && !strings.EqualFold(method, "simple") {
+		return fmt.Errorf("%s is %q; it must be simple or kerberos", methodKey, method)
 	}
+	return nil
 }
 
 // CheckServer returns the full principal of the server on host, which calls itself

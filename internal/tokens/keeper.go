@@ -6,7 +6,6 @@
 package tokens
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/kerberos"
 	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -34,30 +34,25 @@ const (
 	callTimeout = 2 * time.Minute
 )
 
-// Options are passed on to the file systems. The zero value works.
-type Options struct {
-	Logger *slog.Logger
-	Dial   yarn.Dialer
-}
-
 // A Keeper refreshes tokens in the background. A nil Keeper does nothing.
 type Keeper struct {
 	stop    context.CancelFunc
 	running sync.WaitGroup
 }
 
-// Start begins to keep the tokens in credentials fresh. It returns nil if they have no keytab.
+// Start begins to keep the caller's tokens fresh. It returns nil if the caller has no keytab.
 // Failures are logged and retried, since the tokens held may be good for a long while yet.
-func Start(conf *yarnconf.Config, credentials *auth.Credentials, options Options) *Keeper {
+func Start(conf *yarnconf.Config, options caller.Options) *Keeper {
+	options = options.WithoutLogin()
+	credentials, logger := options.Credentials, options.Logger
 	if login := kerberos.LoginOf(credentials); login == nil || login.Keytab() == "" {
 		return nil
 	}
-	logger := cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
 	ctx, stop := context.WithCancel(context.Background())
 	k := &Keeper{stop: stop}
 	kept := map[string]bool{}
 	for _, location := range append(conf.Strings(FileSystemsKey), "/") {
-		fsys, _, err := hadoopfs.Open(conf, location, hadoopfs.Options{Credentials: credentials, Logger: logger, Dial: options.Dial})
+		fsys, _, err := hadoopfs.Open(conf, location, options.ForStorage())
 		if err != nil {
 			logger.Warn("cannot keep tokens fresh", "filesystem", location, "error", err)
 			continue

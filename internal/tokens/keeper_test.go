@@ -15,6 +15,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -94,7 +95,7 @@ func TestAFileSystemWithoutSecurityIsAskedOnce(t *testing.T) {
 }
 
 func TestNothingRunsWithoutAKeytab(t *testing.T) {
-	k := Start(yarnconf.New(map[string]string{"fs.defaultFS": "hdfs://nn:8020"}), auth.New("alice"), Options{})
+	k := Start(yarnconf.New(map[string]string{"fs.defaultFS": "hdfs://nn:8020"}), caller.Options{Credentials: auth.New("alice")})
 	assert.Nil(t, k)
 	k.Close()
 }

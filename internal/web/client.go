@@ -16,21 +16,13 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"strings"
 	"sync"
 
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/kerberos"
-	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
-
-// Options configures a [Client]. The zero value works.
-type Options struct {
-	Credentials *auth.Credentials // nil means auth.Load
-	Logger      *slog.Logger      // nil discards
-	Dial        yarn.Dialer       // nil dials TCP
-}
 
 // Client is safe for concurrent use.
 type Client struct {
@@ -44,24 +36,16 @@ type Client struct {
 }
 
 // New returns a client. It does no network I/O.
-func New(conf *yarnconf.Config, opts Options) (*Client, error) {
-	creds := opts.Credentials
-	if creds == nil {
-		var err error
-		if creds, err = auth.Load(conf); err != nil {
-			return nil, err
-		}
-	}
-	transport, err := newTransport(conf, opts.Dial)
+func New(conf *yarnconf.Config, options caller.Options) (*Client, error) {
+	options, err := options.Complete(conf)
 	if err != nil {
 		return nil, err
 	}
-	return &Client{
-		conf:      conf,
-		creds:     creds,
-		logger:    cmp.Or(opts.Logger, slog.New(slog.DiscardHandler)),
-		transport: transport,
-	}, nil
+	transport, err := newTransport(conf, options.Dial)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{conf: conf, creds: options.Credentials, logger: options.Logger, transport: transport}, nil
 }
 
 // Credentials returns the identity that the client calls with.
@@ -136,18 +120,13 @@ func (c *Client) query(r Request) url.Values {
 		return query
 	}
 	login := cmp.Or(c.creds.RealUser(), c.creds.User())
-	if !r.KerberosOnly || !Secured(c.conf) {
+	if !r.KerberosOnly || !kerberos.Enabled(c.conf) {
 		query.Set("user.name", login)
 	}
 	if login != c.creds.User() {
 		query.Set("doas", c.creds.User())
 	}
 	return query
-}
-
-// Secured reports whether the configuration asks for Kerberos.
-func Secured(conf *yarnconf.Config) bool {
-	return strings.EqualFold(conf.Get("hadoop.security.authentication"), "kerberos")
 }
 
 // Follow closes a redirect and repeats its request, with body, at the place that

@@ -19,6 +19,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
@@ -28,7 +29,7 @@ const secret = "c2VjcmV0LXRva2Vu"
 
 type settings = map[string]string
 
-func newClient(t *testing.T, conf *yarnconf.Config, opts Options) *Client {
+func newClient(t *testing.T, conf *yarnconf.Config, opts caller.Options) *Client {
 	if opts.Credentials == nil {
 		opts.Credentials = auth.New("alice")
 	}
@@ -83,7 +84,7 @@ func TestCallerIsNamed(t *testing.T) {
 		{secured, auth.New("bob").Proxy("alice"), Request{Delegation: secret}, "delegation=" + secret},
 	} {
 		test.request.URL = target
-		got, err := fetch(t, newClient(t, yarnconf.New(test.settings), Options{Credentials: test.creds}), test.request)
+		got, err := fetch(t, newClient(t, yarnconf.New(test.settings), caller.Options{Credentials: test.creds}), test.request)
 		require.NoError(t, err)
 		require.Equal(t, test.want, got)
 	}
@@ -94,7 +95,7 @@ func TestKerberosChallengeWithoutALogin(t *testing.T) {
 		w.Header().Set("WWW-Authenticate", "Negotiate")
 		w.WriteHeader(http.StatusUnauthorized)
 	})
-	_, err := fetch(t, newClient(t, yarnconf.New(nil), Options{}), Request{URL: target})
+	_, err := fetch(t, newClient(t, yarnconf.New(nil), caller.Options{}), Request{URL: target})
 	require.ErrorContains(t, err, "asks for a Kerberos login")
 }
 
@@ -116,7 +117,7 @@ func TestTokensStayOutOfErrors(t *testing.T) {
 		},
 	} {
 		target, _ := serve(t, false, handler)
-		_, err := fetch(t, newClient(t, yarnconf.New(nil), Options{}), Request{URL: target, Delegation: secret})
+		_, err := fetch(t, newClient(t, yarnconf.New(nil), caller.Options{}), Request{URL: target, Delegation: secret})
 		require.Error(t, err, name)
 		require.NotContains(t, fmt.Sprintf("%v %#v", err, err), secret, name)
 	}
@@ -127,20 +128,20 @@ func TestHTTPSTrustsTheConfiguredAuthority(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "ca.pem")
 	require.NoError(t, os.WriteFile(path, []byte(certificate), 0o600))
 	for _, s := range []settings{{KeyCAFile: path}, {KeyCAPEM: certificate}} {
-		_, err := fetch(t, newClient(t, yarnconf.New(s), Options{}), Request{URL: target})
+		_, err := fetch(t, newClient(t, yarnconf.New(s), caller.Options{}), Request{URL: target})
 		require.NoError(t, err)
 	}
 
-	_, err := fetch(t, newClient(t, yarnconf.New(nil), Options{}), Request{URL: target})
+	_, err := fetch(t, newClient(t, yarnconf.New(nil), caller.Options{}), Request{URL: target})
 	require.ErrorContains(t, err, KeyCAFile)
-	_, err = New(yarnconf.New(settings{KeyCAPEM: "nonsense"}), Options{Credentials: auth.New("alice")})
+	_, err = New(yarnconf.New(settings{KeyCAPEM: "nonsense"}), caller.Options{Credentials: auth.New("alice")})
 	require.ErrorContains(t, err, "holds no certificate")
 }
 
 func TestRedirectOutOfHTTPSIsRefused(t *testing.T) {
 	plain, _ := serve(t, false, func(http.ResponseWriter, *http.Request) { t.Error("the plain server was called") })
 	target, certificate := serve(t, true, http.RedirectHandler(plain.String(), http.StatusTemporaryRedirect).ServeHTTP)
-	_, err := fetch(t, newClient(t, yarnconf.New(settings{KeyCAPEM: certificate}), Options{}), Request{URL: target})
+	_, err := fetch(t, newClient(t, yarnconf.New(settings{KeyCAPEM: certificate}), caller.Options{}), Request{URL: target})
 	require.ErrorContains(t, err, "from HTTPS to plain HTTP")
 }
 
@@ -155,7 +156,7 @@ func TestPlainHTTPUnderPrivacyWarnsOnce(t *testing.T) {
 		var logged bytes.Buffer
 		// A client that nobody listens to does not use the warning up.
 		for _, logger := range []*slog.Logger{nil, slog.New(slog.NewTextHandler(&logged, nil)), slog.New(slog.NewTextHandler(&logged, nil))} {
-			_, err := fetch(t, newClient(t, conf, Options{Logger: logger}), Request{URL: target, Delegation: secret})
+			_, err := fetch(t, newClient(t, conf, caller.Options{Logger: logger}), Request{URL: target, Delegation: secret})
 			require.NoError(t, err)
 		}
 		require.Equal(t, test.want, strings.Count(logged.String(), "only plain HTTP"))

@@ -36,9 +36,6 @@ func newTransport(conf *yarnconf.Config, dial yarn.Dialer) (*http.Transport, err
 	if err != nil {
 		return nil, err
 	}
-	if dial == nil {
-		dial = new(net.Dialer).DialContext
-	}
 	return &http.Transport{
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
 			ctx, cancel := context.WithTimeout(ctx, dialTimeout)

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/keepalive"
 
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -67,9 +68,7 @@ func NewDialer(creds *auth.Credentials, dial yarn.Dialer) (*Dialer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if dial == nil {
-		dial = new(net.Dialer).DialContext
-	}
+	dial = caller.Options{Dial: dial}.WithoutLogin().Dial
 	return &Dialer{[]grpc.DialOption{
 		grpc.WithTransportCredentials(credentials.NewTLS(config)),
 		grpc.WithContextDialer(func(ctx context.Context, address string) (net.Conn, error) { return dial(ctx, "tcp", address) }),

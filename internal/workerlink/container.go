@@ -5,21 +5,7 @@ import (
 	"context"
 	"errors"
 	"net"
-
-	"github.com/yarnkit/yarnkit/auth"
-	"github.com/yarnkit/yarnkit/yarnconf"
 )
-
-// LoadMissing returns conf and creds, with the container's own in place of a nil one.
-func LoadMissing(conf *yarnconf.Config, creds *auth.Credentials) (_ *yarnconf.Config, _ *auth.Credentials, err error) {
-	if conf == nil {
-		conf, err = yarnconf.Load()
-	}
-	if creds == nil && err == nil {
-		creds, err = auth.Load(conf)
-	}
-	return conf, creds, err
-}
 
 // Listen opens a free port on host, and returns the address by which other hosts reach it. An
 // empty host is localhost, and a nil listen uses the network.

@@ -27,8 +27,7 @@ type userLogin struct {
 }
 
 func newUserLogin(conf *yarnconf.Config, credentials *auth.Credentials, protection sasl.Levels) (*userLogin, error) {
-	secured, err := kerberos.Enabled(conf)
-	return &userLogin{conf, credentials, protection, secured}, err
+	return &userLogin{conf, credentials, protection, kerberos.Enabled(conf)}, kerberos.CheckMethod(conf)
 }
 
 func (u *userLogin) at(address string) rpc.Login {

@@ -5,26 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"math"
-	"net"
 	"time"
 
-	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/rpc"
 	"github.com/yarnkit/yarnkit/internal/rpc/sasl"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
-
-// Options are what every client lets its user set. The zero value works.
-type Options struct {
-	// Credentials are used by [Client] only. Nil means [auth.Load].
-	Credentials *auth.Credentials
-	Logger      *slog.Logger
-	Dial        yarn.Dialer
-	Trace       yarn.Tracer
-}
 
 // The protocols, by the names of their services.
 const (
@@ -56,18 +45,16 @@ type target struct {
 }
 
 // Client returns a channel to the ResourceManager's client port.
-func Client(conf *yarnconf.Config, options Options) (*Channel, error) {
+func Client(conf *yarnconf.Config, options caller.Options) (*Channel, error) {
+	options, err := options.Complete(conf)
+	if err != nil {
+		return nil, err
+	}
 	t, err := resourceManager(conf, yarnconf.ServiceClient, "yarn.resourcemanager.address")
 	if err != nil {
 		return nil, err
 	}
-	credentials := options.Credentials
-	if credentials == nil {
-		if credentials, err = auth.Load(conf); err != nil {
-			return nil, err
-		}
-	}
-	user, err := newUserLogin(conf, credentials, t.protection)
+	user, err := newUserLogin(conf, options.Credentials, t.protection)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +64,7 @@ func Client(conf *yarnconf.Config, options Options) (*Channel, error) {
 }
 
 // Scheduler returns an ApplicationMaster's channel to the ResourceManager. It calls token at each dial.
-func Scheduler(conf *yarnconf.Config, token func() yarn.Token, options Options) (*Channel, error) {
+func Scheduler(conf *yarnconf.Config, token func() yarn.Token, options caller.Options) (*Channel, error) {
 	t, err := resourceManager(conf, yarnconf.ServiceScheduler, "yarn.resourcemanager.scheduler.address")
 	if err != nil {
 		return nil, err
@@ -90,7 +77,7 @@ func Scheduler(conf *yarnconf.Config, token func() yarn.Token, options Options) 
 // NodeManager returns an ApplicationMaster's channel to a node. It calls token before
 // each try and dials anew when that has changed, as a NodeManager refuses to start
 // containers over a connection whose token has grown old.
-func NodeManager(conf *yarnconf.Config, node yarn.NodeID, token func() yarn.Token, options Options) (*Channel, error) {
+func NodeManager(conf *yarnconf.Config, node yarn.NodeID, token func() yarn.Token, options caller.Options) (*Channel, error) {
 	t, err := newTarget(conf, "yarn.client.nodemanager-connect.max-wait-ms", "yarn.rpc.nm-command-timeout", time.Minute)
 	if err != nil {
 		return nil, err
@@ -172,12 +159,9 @@ func (t *target) useToken(token func() yarn.Token) {
 	}
 }
 
-func newChannel(t *target, options Options) *Channel {
-	c := &Channel{target: t, dial: options.Dial, trace: options.Trace}
-	if c.dial == nil {
-		c.dial = new(net.Dialer).DialContext
-	}
-	c.logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+func newChannel(t *target, options caller.Options) *Channel {
+	options = options.WithoutLogin()
+	c := &Channel{target: t, dial: options.Dial, trace: options.Trace, logger: options.Logger}
 	c.lifetime, c.stop = context.WithCancel(context.Background())
 	return c
 }

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/rpc"
 	"github.com/yarnkit/yarnkit/internal/test/faultnet"
 	"github.com/yarnkit/yarnkit/protocol"
@@ -107,8 +108,8 @@ func (r *rig) received() []string {
 	return slices.Clone(r.calls)
 }
 
-func (r *rig) options() Options {
-	return Options{Credentials: auth.New("alice"), Dial: r.Dial, Logger: slog.New(slog.NewTextHandler(&r.log, nil))}
+func (r *rig) options() caller.Options {
+	return caller.Options{Credentials: auth.New("alice"), Dial: r.Dial, Logger: slog.New(slog.NewTextHandler(&r.log, nil))}
 }
 
 func (r *rig) keep(c *Channel, err error) *Channel {

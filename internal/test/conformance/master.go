@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -28,7 +29,7 @@ type master struct {
 
 // connect makes a master that has not registered.
 func (s *session) connect(id yarn.AttemptID, token yarn.Token) *master {
-	channel := must(failover.Scheduler(s.Config, func() yarn.Token { return token }, failover.Options{}))(s)
+	channel := must(failover.Scheduler(s.Config, func() yarn.Token { return token }, caller.Options{}))(s)
 	s.Cleanup(func() { _ = channel.Close() })
 	return &master{
 		session: s, id: id, token: token, rm: protocol.NewApplicationMasterProtocolClient(channel),

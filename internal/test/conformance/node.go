@@ -3,6 +3,7 @@ package conformance
 import (
 	"github.com/stretchr/testify/require"
 
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -17,7 +18,7 @@ func (m *master) node(c *protocol.Container) protocol.ContainerManagementProtoco
 }
 
 func (s *session) dialNode(id yarn.NodeID, token yarn.Token) protocol.ContainerManagementProtocolClient {
-	channel := must(failover.NodeManager(s.Config, id, func() yarn.Token { return token }, failover.Options{}))(s)
+	channel := must(failover.NodeManager(s.Config, id, func() yarn.Token { return token }, caller.Options{}))(s)
 	s.Cleanup(func() { _ = channel.Close() })
 	return protocol.NewContainerManagementProtocolClient(channel)
 }

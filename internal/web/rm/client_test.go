@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/web"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
@@ -26,7 +27,7 @@ func answering(t *testing.T, reply string) *Client {
 		"yarn.resourcemanager.webapp.address.a": standby.Listener.Addr().String(),
 		"yarn.resourcemanager.webapp.address.b": active.Listener.Addr().String(),
 	})
-	pages, err := web.New(conf, web.Options{Credentials: auth.New("alice")})
+	pages, err := web.New(conf, caller.Options{Credentials: auth.New("alice")})
 	require.NoError(t, err)
 	t.Cleanup(pages.Close)
 	return New(conf, pages)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/internal/rpc/sasl"
 	"github.com/yarnkit/yarnkit/internal/test/faultnet"
@@ -144,7 +145,7 @@ func TestApplicationMasterTokenAtEveryLevel(t *testing.T) {
 		_, token, err := rm.MasterToken(patiently(t), report.ID)
 		require.NoError(t, err)
 
-		channel, err := failover.Scheduler(config(t).With(protectionKey, level), func() yarn.Token { return token }, failover.Options{})
+		channel, err := failover.Scheduler(config(t).With(protectionKey, level), func() yarn.Token { return token }, caller.Options{})
 		require.NoError(t, err)
 		reply, err := protocol.NewApplicationMasterProtocolClient(channel).RegisterApplicationMaster(patiently(t), &protocol.RegisterApplicationMasterRequest{})
 		assert.NoError(t, err, level)
