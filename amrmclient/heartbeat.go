@@ -12,6 +12,7 @@ import (
 	"github.com/yarnkit/yarnkit/internal/am"
 	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/wire/convert"
+	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -180,5 +181,5 @@ func odd(err error) bool {
 }
 
 func attemptOver(err error) bool {
-	return errors.Is(err, yarn.ErrAttemptNotFound) || errors.Is(err, yarn.ErrInvalidToken) || am.Says(err, "doesn't exist in cache")
+	return errors.Is(err, yarn.ErrAttemptNotFound) || errors.Is(err, yarn.ErrInvalidToken) || am.Says(err, phrase.AttemptNotCached)
 }

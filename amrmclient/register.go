@@ -15,6 +15,7 @@ import (
 	"github.com/yarnkit/yarnkit/internal/format/manifest"
 	"github.com/yarnkit/yarnkit/internal/tokens"
 	"github.com/yarnkit/yarnkit/internal/wire/convert"
+	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -166,7 +167,7 @@ func (c *Client) absorbRegistration(reply *protocol.RegisterApplicationMasterRes
 	c.cluster.MaxResource = c.cluster.MaxResource.Max(reply.GetMaximumCapability().Value())
 }
 
-func alreadyRegistered(err error) bool { return am.Says(err, "already registered") }
+func alreadyRegistered(err error) bool { return am.Says(err, phrase.AlreadyRegistered) }
 
 func notRegistered(err error) bool {
 	return exceptionOf(err) == "ApplicationMasterNotRegisteredException"

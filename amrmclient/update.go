@@ -7,6 +7,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/internal/am"
 	"github.com/yarnkit/yarnkit/internal/wire/convert"
+	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -147,7 +148,7 @@ func (c *Client) tellNode(container yarn.Container) error {
 		&protocol.ContainerUpdateRequest{UpdateContainerToken: []*protocol.Token{protocol.FromToken(container.Token)}})
 	err = am.FirstFailure("updateContainer", reply.GetFailedRequests(), err)
 	// Some clusters tell the node themselves.
-	if am.Says(err, "has update version") {
+	if am.Says(err, phrase.OldVersion) {
 		return nil
 	}
 	return err

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/yarnkit/yarnkit/internal/text"
 	"github.com/yarnkit/yarnkit/internal/web"
 	"github.com/yarnkit/yarnkit/internal/web/nm"
+	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 	"github.com/yarnkit/yarnkit/internal/workerlink"
 	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -65,13 +65,10 @@ func reportedFailure(c yarn.Container, o *pb.Outcome) FailedError {
 	return FailedError{Container: c, Err: err, Stderr: string(o.Stderr), reported: true}
 }
 
-// quotedStderr finds a NodeManager's quotation of standard error, which it may give twice.
-var quotedStderr = regexp.MustCompile(`(?s)^.*Last \d+ bytes of stderr :\n(.*)$`)
-
 // exitFailure is a failure that is known from the end of its container.
 func exitFailure(c yarn.Container, status yarn.ContainerStatus) FailedError {
 	f, cause := FailedError{Container: c}, "the container "+status.Summary()
-	switch quoted := quotedStderr.FindStringSubmatch(status.Diagnostics); {
+	switch quoted := phrase.LastStderrQuotation.FindStringSubmatch(status.Diagnostics); {
 	case status.Succeeded():
 		cause = "the process exited with 0 before its work was done"
 	case status.Cause != yarn.ExitFailed && status.Diagnostics != "":

@@ -3,8 +3,8 @@ package client
 import (
 	"fmt"
 	"regexp"
-	"strings"
 
+	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -85,13 +85,7 @@ func (q *inquiry) userLimit() string {
 		q.report.User, user.Used.MemoryMB, q.queue().Path, user.Limit.MemoryMB)
 }
 
-// The schedulers tell of the limit on ApplicationMasters only in their diagnostics.
-var (
-	queueMasterLimit = regexp.MustCompile(`Queue Resource Limit for AM = <memory:(\d+)`)
-	userMasterLimit  = regexp.MustCompile(`User AM Resource Limit of the queue = <memory:(\d+)`)
-	masterUsage      = regexp.MustCompile(`Queue AM Resource Usage = <memory:(\d+)`)
-)
-
+// masterLimit reads the diagnostics, the only place where the schedulers tell of the limit on ApplicationMasters.
 func (q *inquiry) masterLimit() string {
 	words := q.report.Diagnostics
 	number := func(pattern *regexp.Regexp) string {
@@ -103,13 +97,13 @@ func (q *inquiry) masterLimit() string {
 	switch {
 	case !q.master:
 		return ""
-	case strings.Contains(words, "Queue's AM resource limit exceeded"):
+	case phrase.QueueMasterLimitExceeded.In(words):
 		return fmt.Sprintf("the ApplicationMasters in queue %s%s already hold %s MB of the %s MB that they may (maximum-am-resource-percent)",
-			q.report.Queue, q.where(), number(masterUsage), number(queueMasterLimit))
-	case strings.Contains(words, "User's AM resource limit exceeded"):
+			q.report.Queue, q.where(), number(phrase.QueueMasterUsage), number(phrase.QueueMasterLimit))
+	case phrase.UserMasterLimitExceeded.In(words):
 		return fmt.Sprintf("the ApplicationMasters of user %s in queue %s%s may hold only %s MB (maximum-am-resource-percent)",
-			q.report.User, q.report.Queue, q.where(), number(userMasterLimit))
-	case strings.Contains(words, "exceeds maximum AM resource allowed"):
+			q.report.User, q.report.Queue, q.where(), number(phrase.UserMasterLimit))
+	case phrase.FairMasterShareExceeded.In(words):
 		return fmt.Sprintf("the ApplicationMasters in queue %s hold as much as they may of its fair share (maxAMShare), with %s running",
 			q.report.Queue, count(int(q.queue().Stats.RunningApps), "application"))
 	}

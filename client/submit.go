@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/text"
+	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -161,7 +161,7 @@ func (e *RejectedError) Unwrap() error { return e.cause }
 
 func (c *Client) rejection(ctx context.Context, queue string, report yarn.ApplicationReport) error {
 	rejected := &RejectedError{Report: report}
-	if strings.Contains(report.Diagnostics, "unknown queue") {
+	if phrase.UnknownQueue.In(report.Diagnostics) {
 		rejected.cause = c.queueNotFound(ctx, cmp.Or(report.Queue, queue))
 	}
 	return rejected

@@ -6,6 +6,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/internal/am"
 	"github.com/yarnkit/yarnkit/internal/wire/launch"
+	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -74,8 +75,8 @@ func (c *Client) sendStart(ctx context.Context, node stub, container yarn.Contai
 	})
 	err = am.FirstFailure("startContainers", reply.GetFailedRequests(), err)
 	// A start is not idempotent. This is the answer to a retry whose first reply was lost.
-	if am.Says(err, "Attempt to relaunch", "already is running") {
-		if _, statusErr := sendStatus(ctx, node, container.ID); statusErr == nil || am.Says(statusErr, "recently stopped") {
+	if am.Says(err, phrase.Relaunch, phrase.AlreadyRunning) {
+		if _, statusErr := sendStatus(ctx, node, container.ID); statusErr == nil || am.Says(statusErr, phrase.RecentlyStopped) {
 			err = nil
 		} else {
 			err = errors.Join(err, statusErr)

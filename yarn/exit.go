@@ -2,7 +2,8 @@ package yarn
 
 import (
 	"fmt"
-	"strings"
+
+	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 )
 
 // ExitCause says why a container ended. The zero value is no known cause.
@@ -112,13 +113,13 @@ func ExitCauseOf(code int, diagnostics string) ExitCause {
 		return ExitFailed
 	case cause != ExitAborted:
 		return cause
-	case strings.Contains(diagnostics, "released by application"):
+	case phrase.Released.In(diagnostics):
 		return ExitReleased
-	case strings.Contains(diagnostics, "*lost* node"):
+	case phrase.NodeLost.In(diagnostics):
 		return ExitNodeLost
-	case strings.Contains(diagnostics, "expired since it was unused"):
+	case phrase.ExpiredUnused.In(diagnostics):
 		return ExitExpired
-	case strings.Contains(diagnostics, "completed application"):
+	case phrase.ApplicationEnded.In(diagnostics):
 		return ExitApplicationEnded
 	default:
 		return cause

@@ -3,8 +3,9 @@ package am
 import (
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
+	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -37,7 +38,7 @@ func Classify(err error) error {
 	if errors.Is(err, yarn.ErrContainerNotFound) {
 		return err
 	}
-	if Says(err, "is not handled by this NodeManager", "was recently stopped", "Unknown container", "Specified container does not exist") {
+	if Says(err, phrase.NotHandledHere, phrase.RecentlyStopped, phrase.UnknownContainer, phrase.NoSuchContainer) {
 		return fmt.Errorf("%w: %w", yarn.ErrContainerNotFound, err)
 	}
 	return err
@@ -45,15 +46,7 @@ func Classify(err error) error {
 
 // Says reports whether err is a daemon's exception with one of the phrases. Hadoop tells several
 // conditions apart by nothing else.
-func Says(err error, phrases ...string) bool {
+func Says(err error, phrases ...phrase.Phrase) bool {
 	remote, ok := errors.AsType[*yarn.RemoteError](err)
-	if !ok {
-		return false
-	}
-	for _, phrase := range phrases {
-		if strings.Contains(remote.Message, phrase) {
-			return true
-		}
-	}
-	return false
+	return ok && slices.ContainsFunc(phrases, func(p phrase.Phrase) bool { return p.In(remote.Message) })
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -118,11 +119,11 @@ func (c Container) get(ctx context.Context, path string, query url.Values) (*htt
 	case !errors.As(err, &refusal):
 		return resp, err
 	case refusal.Status == http.StatusUnauthorized, refusal.Status == http.StatusForbidden,
-		strings.Contains(refusal.Message, "not authorized"):
+		phrase.NotAuthorized.In(refusal.Message):
 		return nil, fmt.Errorf("%w: %w", yarn.ErrAccessDenied, err)
 	// A listing wraps its "not found", which makes the status 500 or 503.
 	case refusal.Status == http.StatusNotFound, refusal.Status == http.StatusServiceUnavailable,
-		strings.HasSuffix(refusal.Class, ".WebApplicationException"), strings.Contains(refusal.Message, "was aggregated"):
+		strings.HasSuffix(refusal.Class, ".WebApplicationException"), phrase.LogsAggregated.In(refusal.Message):
 		return nil, ErrAbsent
 	}
 	return nil, err
