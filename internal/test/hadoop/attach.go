@@ -39,5 +39,8 @@ func attach(name, version string) (*Cluster, error) {
 	for _, d := range c.Daemons() {
 		d.cluster = c
 	}
+	if len(c.NameNodes) > 0 {
+		c.NameNode, c.DataNode = c.NameNodes[0], c.DataNodes[0]
+	}
 	return c, nil
 }

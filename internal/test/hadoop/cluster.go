@@ -4,7 +4,6 @@ package hadoop
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -31,10 +30,13 @@ type Cluster struct {
 	// Flags and Env go to every JVM of the cluster, admin commands included.
 	Flags, Env []string
 
-	ResourceManagers []*Daemon
-	NodeManagers     []*Daemon
-	// NameNode and DataNode are nil without [Options.HDFS], and ZooKeeper without [Options.HA].
-	NameNode, DataNode, ZooKeeper *Daemon
+	ResourceManagers     []*Daemon
+	NodeManagers         []*Daemon
+	NameNodes, DataNodes []*Daemon
+	// NameNode and DataNode are the first of each, and nil without [Options.HDFS].
+	NameNode, DataNode *Daemon `json:"-"`
+	// ZooKeeper is nil without [Options.HA].
+	ZooKeeper *Daemon
 
 	cleanups []func() error
 	builds   sync.Map // package path to func() (string, error)
@@ -133,10 +135,8 @@ func (c *Cluster) startDaemons() error {
 			return err
 		}
 	}
-	if c.NameNode != nil {
-		if _, err := c.NameNode.program("-format", "-force").Output(context.Background()); err != nil {
-			return err
-		}
+	if err := c.formatHDFS(); err != nil {
+		return err
 	}
 	daemons := slices.DeleteFunc(c.Daemons(), func(d *Daemon) bool { return d == c.ZooKeeper })
 	for _, d := range daemons {
@@ -148,6 +148,11 @@ func (c *Cluster) startDaemons() error {
 	for _, d := range daemons {
 		if err := d.awaitReady(); err != nil {
 			return err
+		}
+		if n := len(c.DataNodes); n > 0 && d == c.DataNodes[n-1] { // YARN's daemons may be waiting for HDFS
+			if err := c.electNameNode(); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -165,7 +170,7 @@ func (c *Cluster) Close() error {
 
 // Daemons returns all the daemons.
 func (c *Cluster) Daemons() []*Daemon {
-	all := slices.Concat([]*Daemon{c.ZooKeeper, c.NameNode, c.DataNode}, c.ResourceManagers, c.NodeManagers)
+	all := slices.Concat([]*Daemon{c.ZooKeeper}, c.NameNodes, c.DataNodes, c.ResourceManagers, c.NodeManagers)
 	return slices.DeleteFunc(all, func(d *Daemon) bool { return d == nil })
 }
 

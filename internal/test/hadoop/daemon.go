@@ -39,6 +39,7 @@ type Daemon struct {
 	cluster   *Cluster
 	process   *os.Process
 	exited    chan struct{}
+	frozen    bool
 	logOffset int // where the current run's log begins
 }
 
@@ -115,12 +116,6 @@ func (d *Daemon) running() bool {
 
 func (d *Daemon) writeConf() error {
 	files := map[string]string{"log4j.properties": fmt.Sprintf(log4j, "INFO")}
-	// The HDFS daemons insist on folders for their web pages, which Maven's jars lack.
-	for _, name := range []string{"hdfs", "datanode", "static"} {
-		if d == d.cluster.NameNode || d == d.cluster.DataNode {
-			files["webapps/"+name+"/empty"] = ""
-		}
-	}
 	maps.Copy(files, d.Files)
 	for name, content := range files {
 		if err := replaceFile(filepath.Join(d.ConfDir(), name), content); err != nil {
@@ -156,7 +151,7 @@ func (d *Daemon) launch() error {
 		return fmt.Errorf("starting %s: %w", d.Name, err)
 	}
 	exited := make(chan struct{})
-	d.process, d.exited = cmd.Process, exited
+	d.process, d.exited, d.frozen = cmd.Process, exited, false
 	go func() {
 		defer close(exited)
 		_ = cmd.Wait() // daemons end by being killed
@@ -165,9 +160,12 @@ func (d *Daemon) launch() error {
 }
 
 // awaitReady watches the log, the one sign that needs no credentials.
-func (d *Daemon) awaitReady() error {
+func (d *Daemon) awaitReady() error { return d.awaitLine(d.ReadyLine, 1) }
+
+// awaitLine waits until the current run has logged line count times.
+func (d *Daemon) awaitLine(line string, count int) error {
 	deadline := time.After(startTimeout)
-	for !strings.Contains(d.Log()[d.logOffset:], d.ReadyLine) {
+	for strings.Count(d.Log()[d.logOffset:], line) < count {
 		select {
 		case <-d.exited:
 			return fmt.Errorf("%s exited while starting:\n%s", d.Name, tail(d.Log(), 60))

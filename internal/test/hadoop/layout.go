@@ -44,13 +44,15 @@ var daemonDefaults = Settings{
 func (c *Cluster) layOut(opts Options) {
 	c.Settings = Settings{"test.cluster.dir": c.Dir, "fs.defaultFS": "file:///"}
 	if opts.HDFS {
-		c.layOutHDFS()
+		c.layOutHDFS(opts)
 	}
-	if opts.HA {
+	switch {
+	case opts.NoYARN:
+	case opts.HA:
 		c.layOutZooKeeper()
 		c.layOutResourceManager("rm1", ".rm1", opts)
 		c.layOutResourceManager("rm2", ".rm2", opts)
-	} else {
+	default:
 		c.layOutResourceManager("rm", "", opts)
 	}
 	var racks strings.Builder
@@ -121,22 +123,6 @@ func (c *Cluster) layOutNodeManager(name string, node Node) {
 	})
 	nm.add(node.Extras)
 	c.NodeManagers = append(c.NodeManagers, nm)
-}
-
-func (c *Cluster) layOutHDFS() {
-	c.NameNode = c.newDaemon("namenode", loopback,
-		"org.apache.hadoop.hdfs.server.namenode.NameNode", "NameNode RPC up at")
-	c.Settings["fs.defaultFS"] = "hdfs://" + c.NameNode.Address
-	c.Settings["dfs.namenode.http-address"] = c.NameNode.WebAddress
-
-	c.DataNode = c.newDaemon("datanode", loopback,
-		"org.apache.hadoop.hdfs.server.datanode.DataNode", "Successfully sent block report")
-	maps.Copy(c.DataNode.Settings, Settings{
-		"dfs.datanode.hostname":     loopback,
-		"dfs.datanode.address":      c.DataNode.Address,
-		"dfs.datanode.http.address": c.DataNode.WebAddress,
-		"dfs.datanode.ipc.address":  FreeAddress(loopback),
-	})
 }
 
 func (c *Cluster) layOutZooKeeper() {

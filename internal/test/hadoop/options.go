@@ -19,6 +19,14 @@ type Options struct {
 	Nodes []Node
 	// HDFS adds a NameNode and a DataNode, and makes them the default file system.
 	HDFS bool
+	// DataNodes, with HDFS, has an entry for each DataNode. The default is one. Their default
+	// Host is 127.0.0.1, since a NameNode gives out the address that a DataNode calls it from.
+	DataNodes []Node
+	// NameNodeHA, with HDFS, runs the NameNodes nn1 and nn2 as [NameService]. The first starts
+	// active, and only [Cluster.ActivateNameNode] changes that.
+	NameNodeHA bool
+	// NoYARN leaves out the ResourceManager, for tests of storage alone.
+	NoYARN bool
 	// HA runs two ResourceManagers and a ZooKeeper server.
 	HA bool
 	// Settings go to every daemon and to clients.
