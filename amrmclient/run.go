@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+
+	"github.com/yarnkit/yarnkit/internal/pace"
 )
 
 // Run delivers the callbacks of this client and of its nmclient, in order, on the calling
@@ -28,7 +30,7 @@ func (c *Client) Run(ctx context.Context) error {
 
 	for c.life.Err() == nil {
 		if ctx.Err() != nil {
-			return context.Cause(ctx)
+			return pace.ContextError(ctx)
 		}
 		if callback := c.queue.Pop(); callback != nil {
 			if err := c.deliver(ctx, callback); err != nil {

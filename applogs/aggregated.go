@@ -169,7 +169,7 @@ func (s *session) readArchivedLog(c *container, file nodeFile, log tfile.Log) er
 
 // archiveFailure turns err into a gap, unless it ends the call.
 func (s *session) archiveFailure(ctx context.Context, doing string, err error) error {
-	if fatal := cmp.Or(s.aborted, ctx.Err()); fatal != nil {
+	if fatal := cmp.Or(s.aborted, pace.ContextError(ctx)); fatal != nil {
 		return fatal
 	}
 	reason := ReasonUnreachable

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/yarnkit/yarnkit/internal/format/containerlist"
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -43,7 +44,7 @@ func (s *session) discover(ctx context.Context) error {
 	if unplaced && s.report.LogStatus != yarn.LogsSucceeded {
 		s.placeMasters(ctx)
 	}
-	return ctx.Err()
+	return pace.ContextError(ctx)
 }
 
 func (s *session) findMasters(ctx context.Context) error {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/yarnkit/yarnkit/internal/format/containerlist"
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/web"
 	"github.com/yarnkit/yarnkit/internal/web/nm"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -59,7 +60,7 @@ func (s *session) readNodes(ctx context.Context, containers []*container) error 
 	for _, ofNode := range byNode {
 		group.Go(func() error {
 			s.surveyNode(ctx, ofNode)
-			return ctx.Err()
+			return pace.ContextError(ctx)
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -71,7 +72,7 @@ func (s *session) readNodes(ctx context.Context, containers []*container) error 
 			continue
 		}
 		err := s.readContainer(ctx, found)
-		if fatal := cmp.Or(s.aborted, ctx.Err()); fatal != nil {
+		if fatal := cmp.Or(s.aborted, pace.ContextError(ctx)); fatal != nil {
 			return fatal
 		}
 		if err != nil {

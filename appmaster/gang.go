@@ -146,7 +146,7 @@ func (g *gang) run(ctx context.Context) error {
 			return g.m.explained(ctx, f)
 		}
 		if pace.Sleep(ctx, retryPause(tries)) != nil {
-			return context.Cause(ctx)
+			return pace.ContextError(ctx)
 		}
 	}
 }
@@ -162,7 +162,7 @@ func (g *gang) gather(ctx context.Context) (*generation, error) {
 		}
 		pause := timeout / 2 << min(round, 2)
 		if pace.Sleep(ctx, pause+rand.N(pause+1)) != nil {
-			return nil, context.Cause(ctx)
+			return nil, pace.ContextError(ctx)
 		}
 	}
 }
@@ -195,7 +195,7 @@ func (g *gang) gatherWithin(ctx context.Context, timeout time.Duration) (*genera
 	gen.release()
 	switch {
 	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
+		return nil, pace.ContextError(ctx)
 	case g.refused != nil:
 		return nil, fmt.Errorf("asking for the gang's containers: %w", g.refused)
 	}
@@ -217,7 +217,7 @@ func (g *gang) await(ctx context.Context, done func() bool) error {
 		select {
 		case <-g.news:
 		case <-ctx.Done():
-			return context.Cause(ctx)
+			return pace.ContextError(ctx)
 		}
 	}
 }

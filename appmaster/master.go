@@ -76,7 +76,7 @@ func Run(ctx context.Context, options Options, job func(context.Context, *Master
 	err := job(m.life, m)
 	m.quiesce()
 	if ctx.Err() != nil { // The job may have seen that before life did.
-		return context.Cause(ctx)
+		return pace.ContextError(ctx)
 	}
 	if reason := context.Cause(m.life); !errors.Is(reason, errJobOver) {
 		return reason

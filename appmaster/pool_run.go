@@ -11,6 +11,7 @@ import (
 	"github.com/yarnkit/yarnkit/appmaster/internal/journal"
 	"github.com/yarnkit/yarnkit/appmaster/internal/statuspage"
 	"github.com/yarnkit/yarnkit/internal/am"
+	"github.com/yarnkit/yarnkit/internal/pace"
 )
 
 // maxHeld bounds the bytes of inputs that feeds pile up, and those of results that wait for the handler.
@@ -96,7 +97,7 @@ func (p *pool) run(ctx context.Context, handle func(*task) error) error {
 	}
 	defer recorded()
 	defer p.close()
-	defer context.AfterFunc(ctx, func() { p.fail(context.Cause(ctx)) })()
+	defer context.AfterFunc(ctx, func() { p.fail(pace.ContextError(ctx)) })()
 
 	var handled []*task
 	for {
@@ -111,7 +112,7 @@ func (p *pool) run(ctx context.Context, handle func(*task) error) error {
 		}
 		switch handled = tasks; {
 		case ctx.Err() != nil:
-			return context.Cause(ctx)
+			return pace.ContextError(ctx)
 		case p.life.Err() != nil:
 			return p.m.explained(ctx, context.Cause(p.life))
 		case over:

@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/wire/launch"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -84,7 +85,7 @@ func (s *source) hash(ctx context.Context) (string, error) {
 	defer context.AfterFunc(ctx, func() { _ = content.Close() })() // Gigabytes take a while.
 	h := sha256.New()
 	if _, err := io.Copy(h, content); err != nil {
-		return "", cmp.Or(ctx.Err(), err)
+		return "", cmp.Or(pace.ContextError(ctx), err)
 	}
 	return hex.EncodeToString(h.Sum(nil)), nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/web/rm"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -44,7 +45,7 @@ func (c *Client) survey(ctx context.Context, web *rm.Client, report yarn.Applica
 	if state.use, err = web.Queues(ctx); err != nil {
 		c.options.Logger.DebugContext(ctx, "explaining without user limits or the use of labelled partitions", "error", err)
 	}
-	return state, ctx.Err()
+	return state, pace.ContextError(ctx)
 }
 
 // lineage returns the leaf queue of that name or path, followed by its ancestors up to q.

@@ -3,13 +3,14 @@ package nmclient
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"sync"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/yarnkit/yarnkit/amrmclient"
+	"github.com/yarnkit/yarnkit/internal/pace"
+	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -91,18 +92,18 @@ func (d *dispatcher) abandon(l *lane, op *operation) {
 	}
 	d.mu.Unlock()
 	if i >= 0 {
-		op.done(context.Cause(op.ctx))
+		op.done(pace.ContextError(op.ctx))
 	}
 }
 
 func (d *dispatcher) work(node yarn.NodeID, l *lane) {
 	for op := d.next(node, l, nil); op != nil; op = d.next(node, l, op) {
 		op.unwatch()
-		unreachable, err := d.run(op)
+		gaveUp, err := d.run(op)
 		// A node gets one retry budget, not one for each operation in its line. The line is taken
 		// before anyone hears of the failure, so that a call made in answer to it gets its own try.
 		var stranded []*operation
-		if unreachable {
+		if gaveUp {
 			stranded = d.takeWaiting(l)
 		}
 		op.done(err)
@@ -135,7 +136,7 @@ func (d *dispatcher) next(node yarn.NodeID, l *lane, finished *operation) *opera
 	return op
 }
 
-func (d *dispatcher) run(op *operation) (unreachable bool, err error) {
+func (d *dispatcher) run(op *operation) (gaveUp bool, err error) {
 	ctx, cancel := context.WithCancelCause(op.ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(d.life, func() { cancel(context.Cause(d.life)) })()
@@ -143,11 +144,10 @@ func (d *dispatcher) run(op *operation) (unreachable bool, err error) {
 	if err = d.acquireAndCall(ctx, op); err == nil {
 		return false, nil
 	}
-	if cause := cmp.Or(context.Cause(ctx), context.Cause(d.life)); cause != nil {
+	if cause := cmp.Or(pace.ContextError(op.ctx), context.Cause(d.life)); cause != nil {
 		return false, cause
 	}
-	_, answered := errors.AsType[*yarn.RemoteError](err)
-	return !answered && !errors.Is(err, yarn.ErrContainerNotFound), err
+	return failover.GaveUp(err), err
 }
 
 func (d *dispatcher) acquireAndCall(ctx context.Context, op *operation) error {

@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/workerlink"
 	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 )
@@ -63,7 +64,7 @@ func (f *finder) serve(ctx context.Context, s *session, call taskFunc) error {
 	stopped := r.awaitStop(ctx, wait)
 	switch {
 	case ctx.Err() != nil:
-		return context.Cause(ctx)
+		return pace.ContextError(ctx)
 	case final:
 		return reason
 	case !stopped:

@@ -19,8 +19,21 @@ var (
 	ErrUnknownResource     = errors.New("unknown resource type")
 	ErrAccessDenied        = errors.New("access denied")
 	ErrInvalidToken        = errors.New("invalid token")
-	ErrNotSupported        = errors.New("not supported by this cluster")
 )
+
+// ErrNotSupported is matched by a call that this cluster is too old for, or has switched off.
+// Whatever matches it also matches [errors.ErrUnsupported].
+var ErrNotSupported error = notSupportedError{}
+
+type notSupportedError struct{}
+
+func (notSupportedError) Error() string { return "not supported by this cluster" }
+func (notSupportedError) Unwrap() error { return errors.ErrUnsupported }
+
+// ErrUnreachable is matched by a call that got no answer, over RPC or HTTP: the daemon is down or
+// silent, the connection broke, or no member of a highly available set is active. The call may
+// still have taken effect. A refusal does not match it, nor does a call whose context ended.
+var ErrUnreachable = errors.New("no daemon answers")
 
 // RemoteError is an exception that a Hadoop daemon sent back.
 type RemoteError struct {
@@ -78,10 +91,10 @@ func (e *RemoteError) Error() string {
 // Is reports whether the exception is of the kind that a sentinel of this package stands for.
 func (e *RemoteError) Is(target error) bool {
 	if facts, known := remoteClasses[e.Exception()]; known {
-		return target == facts.kind
+		return errors.Is(facts.kind, target)
 	}
 	// The daemons wrap some exceptions in a plain YarnException, whose message starts with their name.
 	wrapped, _, _ := strings.Cut(e.Message, ":")
 	facts, known := remoteClasses[(&RemoteError{Class: wrapped}).Exception()]
-	return known && target == facts.kind
+	return known && errors.Is(facts.kind, target)
 }

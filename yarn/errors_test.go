@@ -1,6 +1,7 @@
 package yarn_test
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
@@ -27,4 +28,16 @@ func TestARemoteErrorIsOneSafeLineWithAdviceAndNoStack(t *testing.T) {
 		Stack:   "\tat org.apache",
 	}
 	assert.EqualError(t, err, `getApplicationReport: no such \x1b[2Japplication (ApplicationNotFoundException): check the id; a ResourceManager also forgets old applications`)
+}
+
+func TestNotSupportedIsAlsoTheStandardLibrarysUnsupported(t *testing.T) {
+	for _, err := range []error{
+		yarn.ErrNotSupported,
+		&yarn.RemoteError{Class: "org.apache.hadoop.ipc.RpcNoSuchMethodException"},
+		&yarn.RemoteError{Class: "YarnException", Message: "java.lang.UnsupportedOperationException: no"},
+	} {
+		assert.ErrorIs(t, err, yarn.ErrNotSupported)
+		assert.ErrorIs(t, err, errors.ErrUnsupported)
+	}
+	assert.NotErrorIs(t, &yarn.RemoteError{Class: "AccessControlException"}, errors.ErrUnsupported)
 }

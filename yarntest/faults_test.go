@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarntest"
@@ -52,7 +51,7 @@ func TestLoseNode(t *testing.T) {
 		assert.Equal(t, []yarn.ExitCause{yarn.ExitNodeLost}, causes(reply))
 		assert.Equal(t, protocol.NodeState_NS_LOST, reply.GetUpdatedNodes()[0].GetNodeState())
 		assert.EqualValues(t, 1, reply.GetNumClusterNodes())
-		assert.ErrorIs(t, m.start(c), failover.ErrUnreachable)
+		assert.ErrorIs(t, m.start(c), yarn.ErrUnreachable)
 		assert.ErrorContains(t, cluster.LoseNode(c.GetNodeId().Value()), "no live node")
 	})
 }
@@ -153,7 +152,7 @@ func TestAFaultForOneNodeSparesTheOthers(t *testing.T) {
 		first, second := m.obtain(), m.obtain()
 		require.NoError(t, cluster.Inject(yarntest.Fault{Method: "startContainers", Node: second.GetNodeId().Value(), Times: -1, Drop: true}))
 		assert.NoError(t, m.start(first))
-		assert.ErrorIs(t, m.start(second), failover.ErrUnreachable)
+		assert.ErrorIs(t, m.start(second), yarn.ErrUnreachable)
 		cluster.ClearFaults()
 		assert.NoError(t, m.start(second))
 	})

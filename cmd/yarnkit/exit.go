@@ -7,7 +7,6 @@ import (
 
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/auth"
-	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -64,7 +63,7 @@ func exitCode(err error) int {
 		{yarn.ErrInvalidToken, exitDenied},
 		{auth.ErrKerberos, exitDenied},
 		{fs.ErrPermission, exitDenied},
-		{failover.ErrUnreachable, exitNoCluster},
+		{yarn.ErrUnreachable, exitNoCluster},
 		{context.DeadlineExceeded, exitTimeout},
 	} {
 		if errors.Is(err, kind.sentinel) {

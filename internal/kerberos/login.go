@@ -12,6 +12,7 @@ import (
 	"github.com/jcmturner/gokrb5/v8/types"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -64,7 +65,7 @@ func (l *Login) ticketFor(ctx context.Context, service principal) (ticket, error
 	})
 	select {
 	case <-ctx.Done():
-		return ticket{}, fmt.Errorf("waiting for the KDC of %s: %w", service.realm, context.Cause(ctx))
+		return ticket{}, fmt.Errorf("waiting for the KDC of %s: %w", service.realm, pace.ContextError(ctx))
 	case r := <-result:
 		return r.Val.(ticket), r.Err
 	}

@@ -6,8 +6,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-
-	"github.com/yarnkit/yarnkit/internal/text"
 )
 
 const (
@@ -18,36 +16,6 @@ const (
 	maxErrorBody = 64 << 10
 	maxDiscard   = 4 << 10
 )
-
-// ConnectionError is a request that got no reply.
-type ConnectionError struct {
-	Address string
-	Err     error
-}
-
-func (e *ConnectionError) Error() string {
-	return fmt.Sprintf("no reply from %s: %v", e.Address, e.Err)
-}
-
-func (e *ConnectionError) Unwrap() error { return e.Err }
-
-// StatusError is a reply of status 400 or above.
-type StatusError struct {
-	Address string
-	Status  int
-	Class   string // the Java exception, if the reply named one
-	Message string
-
-	wantsKerberos bool
-}
-
-func (e *StatusError) Error() string {
-	message := fmt.Sprintf("%s answered %d %s", e.Address, e.Status, http.StatusText(e.Status))
-	if line, _, _ := strings.Cut(e.Message, "\n"); line != "" {
-		message += ": " + text.Line(line)
-	}
-	return message
-}
 
 func newStatusError(resp *http.Response) *StatusError {
 	defer Discard(resp)

@@ -30,7 +30,7 @@ func TestARefusedFirstContactFailsAtOnceAndNamesTheSetting(t *testing.T) {
 		start := time.Now()
 		err := invoke(t.Context(), newRig(t).client(single), read)
 		assert.EqualError(t, err, "cannot reach the ResourceManager at rm1:8032: connection refused; check that it is running, and check yarn.resourcemanager.hostname")
-		assert.ErrorIs(t, err, ErrUnreachable)
+		assert.ErrorIs(t, err, yarn.ErrUnreachable)
 		assert.False(t, MaybeApplied(err))
 		assert.Zero(t, time.Since(start))
 	})
@@ -86,7 +86,7 @@ func TestEachDaemonHasOneBudget(t *testing.T) {
 			0:                r.client(pair.With("yarn.resourcemanager.connect.max-wait.ms", "0")),
 		} {
 			start := time.Now()
-			assert.ErrorIs(t, invoke(t.Context(), c, read), ErrUnreachable)
+			assert.ErrorIs(t, invoke(t.Context(), c, read), yarn.ErrUnreachable)
 			assert.InDelta(t, budget, time.Since(start), float64(time.Second))
 		}
 	})

@@ -12,12 +12,24 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-var (
-	// ErrClosed is matched by the error of a call on a closed channel.
-	ErrClosed = errors.New("the client is closed")
-	// ErrUnreachable is matched by the error of a call that was given up for want of an answer.
-	ErrUnreachable = errors.New("cannot reach")
-)
+// ErrClosed is matched by the error of a call on a closed channel.
+var ErrClosed = errors.New("the client is closed")
+
+// GaveUp reports whether a call failed because it had retried for as long as its budget allows.
+// Other calls to the same daemon would then fare no better.
+func GaveUp(err error) bool {
+	unreachable, ok := errors.AsType[unreachableError](err)
+	return ok && unreachable.budgetSpent
+}
+
+// An unreachableError is the error of a call that got no answer.
+type unreachableError struct {
+	error
+	budgetSpent bool
+}
+
+func (e unreachableError) Is(target error) bool { return target == yarn.ErrUnreachable }
+func (e unreachableError) Unwrap() error        { return e.error }
 
 // MaybeApplied reports whether a failed call may have taken effect all the same:
 // a copy of it was sent, and no answer to that copy came back.
@@ -143,16 +155,19 @@ func (c *Channel) interrupted(k *call, cause error) error {
 }
 
 func (c *Channel) notResent(k *call, err error) error {
-	return k.mark(fmt.Errorf("%s: no answer from the %s at %s (%w); the call may have been applied, and is not safe to repeat", k.method, c.daemon, k.address, describedError{err}))
+	err = fmt.Errorf("%s: no answer from the %s at %s (%w); the call may have been applied, and is not safe to repeat", k.method, c.daemon, k.address, describedError{err})
+	return k.mark(unreachableError{error: err})
 }
 
 func (c *Channel) neverAnswered(k *call, err error) error {
-	return k.mark(fmt.Errorf("%w the %s: %w; check that it is running, and check %s", ErrUnreachable, c.name(), describedError{err}, c.origin))
+	err = fmt.Errorf("cannot reach the %s: %w; check that it is running, and check %s", c.name(), describedError{err}, c.origin)
+	return k.mark(unreachableError{error: err})
 }
 
 func (c *Channel) gaveUp(k *call, err error) error {
 	spent := k.backoff.GetElapsedTime().Round(time.Second)
-	return k.mark(fmt.Errorf("%s: %w the %s, after %d tries in %v: %w", k.method, ErrUnreachable, c.name(), k.tries, spent, describedError{err}))
+	err = fmt.Errorf("%s: cannot reach the %s, after %d tries in %v: %w", k.method, c.name(), k.tries, spent, describedError{err})
+	return k.mark(unreachableError{error: err, budgetSpent: true})
 }
 
 func (k *call) mark(err error) error {

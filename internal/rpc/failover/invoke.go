@@ -9,6 +9,7 @@ import (
 	"github.com/cenkalti/backoff/v4"
 	"google.golang.org/grpc"
 
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/rpc"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -104,7 +105,7 @@ func (c *Channel) prepareRetry(ctx context.Context, k *call, err error) error {
 	case c.lifetime.Err() != nil && !isRemote(err):
 		return c.failure(k, ErrClosed)
 	case ctx.Err() != nil && !isRemote(err):
-		return c.interrupted(k, ctx.Err())
+		return c.interrupted(k, pace.ContextError(ctx))
 	case errors.Is(err, rpc.ErrClosed): // retired just before the call could use it
 		return nil
 	case kind == final:
@@ -131,7 +132,7 @@ func (c *Channel) prepareRetry(ctx context.Context, k *call, err error) error {
 	case <-time.After(wait):
 		return nil
 	case <-ctx.Done():
-		return c.interrupted(k, ctx.Err())
+		return c.interrupted(k, pace.ContextError(ctx))
 	case <-c.lifetime.Done():
 		return c.failure(k, ErrClosed)
 	}

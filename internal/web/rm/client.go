@@ -4,6 +4,7 @@ package rm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -33,7 +34,8 @@ func (c *Client) get(ctx context.Context, path string, reply any) error {
 	if err != nil {
 		return err
 	}
-	var failures []string
+	var inactive web.NoneActive
+	var refusal error
 	first := int(c.active.Load())
 	for i := range managers {
 		index := (first + i) % len(managers)
@@ -46,9 +48,24 @@ func (c *Client) get(ctx context.Context, path string, reply any) error {
 			c.active.Store(int32(index))
 			return err
 		}
-		failures = append(failures, err.Error())
+		if isInactive(err) {
+			inactive = append(inactive, err)
+		} else {
+			refusal = err
+		}
 	}
-	return fmt.Errorf("the ResourceManager's web service (yarn.resourcemanager.webapp.address): %s", strings.Join(failures, "; "))
+	if err = refusal; err == nil {
+		err = inactive
+	}
+	return fmt.Errorf("the ResourceManager's web service (yarn.resourcemanager.webapp.address): %w", err)
+}
+
+// isInactive reports whether err comes from a ResourceManager that is down or is a standby.
+func isInactive(err error) bool {
+	if reply, ok := errors.AsType[*web.StatusError](err); ok {
+		return reply.Status < http.StatusBadRequest || reply.Status == http.StatusServiceUnavailable
+	}
+	return errors.Is(err, yarn.ErrUnreachable)
 }
 
 // Attempt is the place of an attempt's ApplicationMaster, which the ResourceManager
