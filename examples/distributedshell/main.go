@@ -5,15 +5,15 @@
 //	distributedshell -local -shell_command 'echo "number $YARN_SHELL_ID"'
 //
 // It is yarnkit's sample application, and takes the flags of Hadoop's
-// DistributedShell. One program plays both parts of a YARN application. Start
-// with these files, beside docs/writing-apps.md:
+// DistributedShell. One program plays both parts of a YARN application. Read
+// it in this order, beside docs/writing-apps.md:
 //
-//	job.go        what the submitter tells the ApplicationMaster
 //	submitter.go  runs on your machine: submits, waits, reports
 //	master.go     runs in the cluster: asks for containers and starts them
 //	task.go       what became of each, and the verdict
+//	resume.go     lets a new attempt carry on where the last one stopped
 //
-// The other files each add one thing, and can be read in any order.
+// Under internal are the job that the two parts share, the flags and the console.
 package main
 
 import (
@@ -26,10 +26,11 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
-)
 
-// masterArg is the argument with which the submitter has YARN start this program.
-const masterArg = "-application_master"
+	"github.com/yarnkit/yarnkit/examples/distributedshell/internal/console"
+	"github.com/yarnkit/yarnkit/examples/distributedshell/internal/flags"
+	"github.com/yarnkit/yarnkit/examples/distributedshell/internal/job"
+)
 
 // Exit codes.
 const (
@@ -39,7 +40,7 @@ const (
 )
 
 func main() {
-	if slices.Equal(os.Args[1:], []string{masterArg}) {
+	if slices.Equal(os.Args[1:], []string{job.MasterArg}) {
 		if err := runMaster(context.Background()); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(exitFailed)
@@ -55,7 +56,7 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	opts, err := parseFlags(args, stderr)
+	opts, err := flags.Parse(args, stderr)
 	if errors.Is(err, flag.ErrHelp) {
 		return 0
 	}
@@ -63,9 +64,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintf(stderr, "distributedshell: %v (-help lists the flags)\n", err)
 		return exitUsage
 	}
-	console := newConsole(stdout, stderr)
-	if err := submit(ctx, opts, console); err != nil {
-		console.printf("distributedshell: %v", err)
+	screen := console.New(stdout, stderr)
+	if err := submit(ctx, opts, screen); err != nil {
+		screen.Printf("distributedshell: %v", err)
 		if ctx.Err() != nil {
 			return exitInterrupted
 		}

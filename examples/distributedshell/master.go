@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/yarnkit/yarnkit/amrmclient"
+	"github.com/yarnkit/yarnkit/examples/distributedshell/internal/job"
 	"github.com/yarnkit/yarnkit/nmclient"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
@@ -18,7 +19,7 @@ import (
 // master is the ApplicationMaster. It is the handler of both clients, and as Run
 // makes one callback at a time, it needs no locks.
 type master struct {
-	job     job
+	job     job.Job
 	log     *slog.Logger
 	rm      *amrmclient.Client
 	nm      *nmclient.Client
@@ -28,7 +29,7 @@ type master struct {
 
 	tasks       []*task
 	inContainer map[yarn.ContainerID]*task
-	unaccounted map[yarn.ContainerID]*task // as inContainer was in the last attempt
+	unaccounted map[yarn.ContainerID]*task // the last attempt's containers whose fate is not known yet
 	done        int
 }
 
@@ -41,17 +42,17 @@ func runMaster(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	job, err := loadJob()
+	j, err := job.Load()
 	if err != nil {
 		return err
 	}
-	// Each file costs a container time, so it gets only the command's own.
-	job.Launch.Files = slices.DeleteFunc(slices.Clone(container.Files), func(f yarn.LocalFile) bool {
-		return !slices.Contains(job.Files, f.Name)
+	// Every file delays a container's start, so containers get only the files that the command needs.
+	j.Launch.Files = slices.DeleteFunc(slices.Clone(container.Files), func(f yarn.LocalFile) bool {
+		return !slices.Contains(j.Files, f.Name)
 	})
 
-	m := &master{job: job, log: newLogger(os.Stderr, job.LogLevel), tasks: newTasks(job.Count), inContainer: map[yarn.ContainerID]*task{}}
-	if job.Resumable {
+	m := &master{job: j, log: newLogger(os.Stderr, j.LogLevel), tasks: newTasks(j.Count), inContainer: map[yarn.ContainerID]*task{}}
+	if j.Resumable {
 		if m.journal, err = openJournal(conf, container.StagingDir); err != nil {
 			return err
 		}
@@ -96,10 +97,10 @@ func (m *master) run(ctx context.Context) error {
 	return nil
 }
 
-// request asks for a container, and has the task come back with the grant.
+// request asks for a container. The task comes back as the Value of the allocation.
 func (m *master) request(t *task) {
 	spec := amrmclient.RequestSpec{Resource: m.job.Size, Priority: m.job.Priority, Value: t}
-	m.job.Placement.refine(&spec, t.Number)
+	m.job.Placement.Refine(&spec, t.Number)
 	var err error
 	if t.request, err = m.rm.Request(spec); err != nil {
 		m.abort(err)
@@ -116,7 +117,7 @@ func (m *master) OnContainersAllocated(ctx context.Context, allocations []amrmcl
 		launch := m.job.Launch
 		launch.Env = map[string]string{}
 		maps.Copy(launch.Env, m.job.Launch.Env)
-		launch.Env[indexVariable] = strconv.Itoa(a.Value.(*task).Number)
+		launch.Env[job.IndexVariable] = strconv.Itoa(a.Value.(*task).Number)
 		if err := m.nm.StartAsync(a.Container, launch); err != nil {
 			m.abort(err)
 		}

@@ -14,54 +14,56 @@ import (
 	"github.com/yarnkit/yarnkit/applogs"
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/examples/distributedshell/internal/console"
+	"github.com/yarnkit/yarnkit/examples/distributedshell/internal/flags"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 	"github.com/yarnkit/yarnkit/yarntest"
 )
 
 // submit runs the application and returns an error unless it succeeded.
-func submit(ctx context.Context, o *options, console *console) (err error) {
-	if o.timeout > 0 {
+func submit(ctx context.Context, o *flags.Options, screen *console.Console) (err error) {
+	if o.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, o.timeout, fmt.Errorf("the -timeout of %v has passed", o.timeout))
+		ctx, cancel = context.WithTimeoutCause(ctx, o.Timeout, fmt.Errorf("the -timeout of %v has passed", o.Timeout))
 		defer cancel()
 	}
 
-	conf, closeCluster, err := findCluster(o.local)
+	conf, closeCluster, err := findCluster(o.Local)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, closeCluster()) }()
-	credentials, err := o.login.credentials(conf)
+	credentials, err := o.Credentials(conf)
 	if err != nil {
 		return err
 	}
-	rm, err := client.New(conf, client.Options{Credentials: credentials, Logger: newLogger(console, o.job.LogLevel)})
+	rm, err := client.New(conf, client.Options{Credentials: credentials, Logger: newLogger(screen, o.Job.LogLevel)})
 	if err != nil {
 		return err
 	}
 	defer rm.Close()
 
-	if err := o.sizes.resolve(ctx, rm, o); err != nil {
+	if err := o.ResolveSizes(ctx, rm); err != nil {
 		return err
 	}
-	if o.spec.Master.Env, err = o.job.environment(); err != nil {
+	if o.Spec.Master.Env, err = o.Job.Environment(); err != nil {
 		return err
 	}
-	progress := newProgress(console, o.job.Count)
-	defer console.setProgress("")
-	o.spec.OnUpload = progress.onUpload
+	progress := screen.NewProgress(o.Job.Count)
+	defer screen.EndProgress()
+	o.Spec.OnUpload = progress.OnUpload
 
 	// Submit stages this very program and the files, and has YARN start it as the ApplicationMaster.
-	app, err := appsubmit.Submit(ctx, rm, o.spec)
+	app, err := appsubmit.Submit(ctx, rm, o.Spec)
 	if err != nil {
-		return errors.Join(context.Cause(ctx), err)
+		return err
 	}
-	if o.detach {
-		console.setProgress("")
-		return console.output([]byte(app.ID().String() + "\n"))
+	if o.Detach {
+		screen.EndProgress()
+		return screen.Output([]byte(app.ID().String() + "\n"))
 	}
-	return supervise(ctx, rm, app, progress, o.follow)
+	return supervise(ctx, rm, app, screen, progress, o.Follow)
 }
 
 // findCluster never falls back from one kind of cluster to the other: a job
@@ -83,21 +85,20 @@ func findCluster(local bool) (conf *yarnconf.Config, closeCluster func() error, 
 
 // supervise shows the application's progress and output until it ends. If it
 // has to stop sooner, it kills the application.
-func supervise(ctx context.Context, rm *client.Client, app *appsubmit.App, progress *progress, follow bool) error {
-	console := progress.console
+func supervise(ctx context.Context, rm *client.Client, app *appsubmit.App, screen *console.Console, progress *console.Progress, follow bool) error {
 	logs, err := applogs.New(rm, applogs.Options{})
 	if err != nil {
-		return abandon(ctx, app, console, err)
+		return abandon(ctx, app, screen, err)
 	}
 	defer logs.Close()
 
 	var failed *appsubmit.FailedError
 	group, groupCtx := errgroup.WithContext(ctx)
 	startOutput := sync.OnceFunc(func() {
-		group.Go(func() error { return printOutput(groupCtx, logs, app.ID(), console, follow) })
+		group.Go(func() error { return screen.PrintOutput(groupCtx, logs, app.ID(), follow) })
 	})
 	onStatus := func(s appsubmit.Status) {
-		progress.onStatus(s)
+		progress.OnStatus(s)
 		// To ask for logs any sooner would only slow the node that is starting the ApplicationMaster.
 		if state := s.Report.State; state == yarn.AppRunning || state.Ended() {
 			startOutput()
@@ -110,20 +111,20 @@ func supervise(ctx context.Context, rm *client.Client, app *appsubmit.App, progr
 		return nil // the output of a failed application is still wanted
 	})
 	err = group.Wait()
-	console.setProgress("")
+	screen.EndProgress()
 
 	switch {
 	case err != nil:
-		return abandon(ctx, app, console, context.Cause(groupCtx))
+		return abandon(ctx, app, screen, context.Cause(groupCtx))
 	case failed != nil:
-		return withStderr(ctx, logs, failed)
+		return console.WithStderr(ctx, logs, failed)
 	}
-	progress.summarize(app.ID())
+	progress.Summarize(app.ID())
 	return nil
 }
 
-func abandon(ctx context.Context, app *appsubmit.App, console *console, reason error) error {
-	console.printf("killing %v", app.ID())
+func abandon(ctx context.Context, app *appsubmit.App, screen *console.Console, reason error) error {
+	screen.Printf("killing %v", app.ID())
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 	defer cancel()
 	if err := app.Kill(ctx, reason.Error()); err != nil {

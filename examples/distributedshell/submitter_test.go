@@ -24,6 +24,7 @@ func TestLocalRunNeedsNoConfiguration(t *testing.T) {
 	stdout, stderr := start(t, "", "-local", "-num_containers", "3", "--", "echo", "hello").wait(0)
 	require.Equal(t, "hello\nhello\nhello\n", stdout)
 	require.Regexp(t, `succeeded: 3 of 3 done in [\d.]+ s\n$`, stderr)
+	require.Regexp(t, `\n3 of 3 done, 0 running\n.* succeeded`, stderr)
 	require.NotContains(t, stderr, "missing")
 	require.NotContains(t, stderr, "\x1b")
 }

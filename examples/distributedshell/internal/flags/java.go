@@ -1,4 +1,4 @@
-package main
+package flags
 
 import (
 	"errors"
@@ -11,7 +11,7 @@ import (
 
 // registerJavaFlags covers the flags of Java's DistributedShell that concern
 // Java itself, or services that yarnkit leaves out.
-func (o *options) registerJavaFlags(flags *flag.FlagSet) {
+func (o *Options) registerJavaFlags(flags *flag.FlagSet) {
 	flags.String("jar", "", "ignored: this program is its own ApplicationMaster, and needs no `jar`")
 	flags.Func("log_properties", "a log4j properties `file`, of which only the root logger's level counts", o.readLogLevel)
 
@@ -30,7 +30,7 @@ func refuse(reason string) func(string) error {
 
 var rootLevel = regexp.MustCompile(`(?m)^\s*(?:log4j\.rootLogger|hadoop\.root\.logger)\s*[=:]\s*(?i:(TRACE|DEBUG|INFO|WARN|ERROR|FATAL))`)
 
-func (o *options) readLogLevel(path string) error {
+func (o *Options) readLogLevel(path string) error {
 	properties, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (o *options) readLogLevel(path string) error {
 	if match == nil {
 		return errors.New("it sets no level for log4j.rootLogger")
 	}
-	o.job.LogLevel = map[string]slog.Level{
+	o.Job.LogLevel = map[string]slog.Level{
 		"TRACE": slog.LevelDebug, "DEBUG": slog.LevelDebug, "INFO": slog.LevelInfo,
 		"WARN": slog.LevelWarn, "ERROR": slog.LevelError, "FATAL": slog.LevelError,
 	}[strings.ToUpper(string(match[1]))]

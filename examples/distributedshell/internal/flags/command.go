@@ -1,4 +1,4 @@
-package main
+package flags
 
 import (
 	"errors"
@@ -40,8 +40,8 @@ func (c *commandFlags) register(flags *flag.FlagSet) {
 	})
 }
 
-func (c *commandFlags) apply(o *options) error {
-	launch := &o.job.Launch
+func (c *commandFlags) apply(o *Options) error {
+	launch := &o.Job.Launch
 	launch.Env = c.env
 	for _, file := range c.files {
 		o.localize(file, path.Base(filepath.ToSlash(file)))
@@ -62,9 +62,9 @@ func (c *commandFlags) apply(o *options) error {
 	return nil
 }
 
-func (o *options) localize(file, name string) {
-	o.spec.Files = append(o.spec.Files, appsubmit.File{Path: file, Name: name})
-	o.job.Files = append(o.job.Files, name)
+func (o *Options) localize(file, name string) {
+	o.Spec.Files = append(o.Spec.Files, appsubmit.File{Path: file, Name: name})
+	o.Job.Files = append(o.Job.Files, name)
 }
 
 // spreadShellArgs rewrites "-shell_args a b" as "-shell_args=a -shell_args=b".

@@ -1,4 +1,5 @@
-package main
+// Package console shows progress, messages and the containers' output.
+package console
 
 import (
 	"fmt"
@@ -11,9 +12,9 @@ import (
 	"golang.org/x/term"
 )
 
-// A console lets containers' output, messages and progress share a terminal.
+// A Console lets containers' output, messages and progress share a terminal.
 // Only containers' output goes to standard output.
-type console struct {
+type Console struct {
 	stdout, stderr io.Writer
 	terminal       bool // standard error is a terminal
 	sharedTerminal bool // standard output is one too
@@ -24,8 +25,9 @@ type console struct {
 	midLine  bool // the cursor stands after an unfinished line of output
 }
 
-func newConsole(stdout, stderr io.Writer) *console {
-	return &console{stdout: stdout, stderr: stderr, terminal: isTerminal(stderr), sharedTerminal: isTerminal(stderr) && isTerminal(stdout)}
+// New returns a console that writes to these two.
+func New(stdout, stderr io.Writer) *Console {
+	return &Console{stdout: stdout, stderr: stderr, terminal: isTerminal(stderr), sharedTerminal: isTerminal(stderr) && isTerminal(stdout)}
 }
 
 func isTerminal(w io.Writer) bool {
@@ -33,8 +35,8 @@ func isTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
-// output passes on bytes that a container printed.
-func (c *console) output(data []byte) error {
+// Output passes on bytes that a container printed.
+func (c *Console) Output(data []byte) error {
 	if len(data) == 0 {
 		return nil
 	}
@@ -47,13 +49,13 @@ func (c *console) output(data []byte) error {
 	return err
 }
 
-// printf prints a message on a line of its own.
-func (c *console) printf(format string, args ...any) {
+// Printf prints a message on a line of its own.
+func (c *Console) Printf(format string, args ...any) {
 	fmt.Fprintf(c, format+"\n", args...)
 }
 
 // Write prints whole lines of messages. It lets a logger use the console.
-func (c *console) Write(lines []byte) (int, error) {
+func (c *Console) Write(lines []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.erase()
@@ -67,7 +69,7 @@ func (c *console) Write(lines []byte) (int, error) {
 
 // setProgress replaces the last line of a terminal. Elsewhere it adds a line.
 // The empty text ends progress.
-func (c *console) setProgress(text string) {
+func (c *Console) setProgress(text string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.terminal && text != "" && text != c.progress {
@@ -78,14 +80,17 @@ func (c *console) setProgress(text string) {
 	c.draw()
 }
 
-func (c *console) erase() {
+// EndProgress takes the line of progress off a terminal.
+func (c *Console) EndProgress() { c.setProgress("") }
+
+func (c *Console) erase() {
 	if c.drawn {
 		fmt.Fprint(c.stderr, "\r\x1b[K")
 		c.drawn = false
 	}
 }
 
-func (c *console) draw() {
+func (c *Console) draw() {
 	if !c.terminal || c.midLine || c.progress == "" {
 		return
 	}

@@ -1,4 +1,4 @@
-package main
+package console
 
 import (
 	"strings"
@@ -9,12 +9,12 @@ import (
 
 func TestLiveProgressMakesWayForOutput(t *testing.T) {
 	var screen strings.Builder
-	c := &console{stdout: &screen, stderr: &screen, terminal: true, sharedTerminal: true}
+	c := &Console{stdout: &screen, stderr: &screen, terminal: true, sharedTerminal: true}
 	c.setProgress("one")
-	require.NoError(t, c.output([]byte("half")))
+	require.NoError(t, c.Output([]byte("half")))
 	c.setProgress("two") // must not overwrite the unfinished line
-	require.NoError(t, c.output([]byte(" a line\nmore")))
-	c.printf("news")
+	require.NoError(t, c.Output([]byte(" a line\nmore")))
+	c.Printf("news")
 	c.setProgress("")
 
 	legible := strings.NewReplacer("\x1b[?7l", "[", "\x1b[?7h", "]", "\r\x1b[K", "<erase>")

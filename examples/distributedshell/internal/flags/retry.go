@@ -1,4 +1,4 @@
-package main
+package flags
 
 import (
 	"errors"
@@ -33,7 +33,7 @@ func (r *retryFlags) register(flags *flag.FlagSet) {
 		milliseconds(&r.policy.Window))
 }
 
-func (r *retryFlags) apply(o *options) error {
+func (r *retryFlags) apply(o *Options) error {
 	switch r.when {
 	case "0", "NEVER_RETRY":
 		return nil
@@ -46,6 +46,6 @@ func (r *retryFlags) apply(o *options) error {
 	default:
 		return errors.New("-container_retry_policy must be 0, 1 or 2")
 	}
-	o.job.Launch.Retry = r.policy
+	o.Job.Launch.Retry = r.policy
 	return nil
 }

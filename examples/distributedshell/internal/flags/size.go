@@ -1,4 +1,4 @@
-package main
+package flags
 
 import (
 	"context"
@@ -35,12 +35,13 @@ func (s *size) register(flags *flag.FlagSet, name, whom string) {
 	flags.StringVar(&s.profile, name+"_resource_profile", "", "`name` of the cluster's resource profile for "+whom)
 }
 
-// resolve asks the cluster what the names and units in the flags mean.
-func (s *sizeFlags) resolve(ctx context.Context, rm *client.Client, o *options) (err error) {
-	if o.spec.Master.Resource, err = s.master.resolve(ctx, rm); err != nil {
+// ResolveSizes sets the sizes of the containers. It asks the cluster what the names and units in
+// the flags mean.
+func (o *Options) ResolveSizes(ctx context.Context, rm *client.Client) (err error) {
+	if o.Spec.Master.Resource, err = o.sizes.master.resolve(ctx, rm); err != nil {
 		return err
 	}
-	o.job.Size, err = s.container.resolve(ctx, rm)
+	o.Job.Size, err = o.sizes.container.resolve(ctx, rm)
 	return err
 }
 

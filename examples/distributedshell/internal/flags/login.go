@@ -1,4 +1,4 @@
-package main
+package flags
 
 import (
 	"errors"
@@ -22,19 +22,21 @@ func (l *loginFlags) register(flags *flag.FlagSet) {
 	flags.StringVar(&l.proxyUser, "proxy_user", "", "the `user` on whose behalf to run")
 }
 
-func (l *loginFlags) apply(o *options) error {
+func (l *loginFlags) apply(o *Options) error {
 	if (l.keytab.Principal == "") != (l.keytab.Path == "") {
 		return errors.New("-principal and -keytab go together")
 	}
 	// With the keytab the ApplicationMaster can outlive its first tokens. But a
 	// proxy user, who owns the staged files, must not get another's keys.
 	if l.proxyUser == "" {
-		o.spec.Keytab = l.keytab
+		o.Spec.Keytab = l.keytab
 	}
 	return nil
 }
 
-func (l *loginFlags) credentials(conf *yarnconf.Config) (credentials *auth.Credentials, err error) {
+// Credentials logs in as the flags say.
+func (o *Options) Credentials(conf *yarnconf.Config) (credentials *auth.Credentials, err error) {
+	l := o.login
 	if l.keytab.Path != "" {
 		credentials, err = auth.FromKeytab(l.keytab.Principal, l.keytab.Path)
 	} else {

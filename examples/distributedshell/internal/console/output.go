@@ -1,4 +1,4 @@
-package main
+package console
 
 import (
 	"bytes"
@@ -13,17 +13,17 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// printOutput prints the containers' standard output until the application has
+// PrintOutput prints the containers' standard output until the application has
 // ended: each container's in one piece, or with follow, line by line as it comes.
-func printOutput(ctx context.Context, logs *applogs.Reader, app yarn.ApplicationID, console *console, follow bool) error {
+func (c *Console) PrintOutput(ctx context.Context, logs *applogs.Reader, app yarn.ApplicationID, follow bool) error {
 	var writeErr error
 	write := func(chunk applogs.Chunk) error {
-		writeErr = console.output(chunk.Data)
+		writeErr = c.Output(chunk.Data)
 		return writeErr
 	}
 	if follow {
 		write = applogs.Lines(func(line applogs.Chunk) error {
-			writeErr = console.output(fmt.Appendf(nil, "%v: %s\n", line.Container, bytes.TrimSuffix(line.Data, []byte("\n"))))
+			writeErr = c.Output(fmt.Appendf(nil, "%v: %s\n", line.Container, bytes.TrimSuffix(line.Data, []byte("\n"))))
 			return writeErr
 		})
 	}
@@ -33,20 +33,20 @@ func printOutput(ctx context.Context, logs *applogs.Reader, app yarn.Application
 	}
 	// Logs that cannot be read are no reason to stop the work.
 	if err != nil {
-		console.printf("output is missing: %v", err)
+		c.Printf("output is missing: %v", err)
 	}
 	for _, gap := range result.Gaps {
-		console.printf("output is missing: %v", gap)
+		c.Printf("output is missing: %v", gap)
 	}
 	return nil
 }
 
-// failureLine matches the start of a line that [verdict] wrote.
+// failureLine matches the start of a line of the ApplicationMaster's verdict.
 var failureLine = regexp.MustCompile(`^number \d+, (container_\w+) `)
 
-// withStderr adds the end of each failed container's stderr to the line that
+// WithStderr adds the end of each failed container's stderr to the line that
 // names it.
-func withStderr(ctx context.Context, logs *applogs.Reader, failed *appsubmit.FailedError) error {
+func WithStderr(ctx context.Context, logs *applogs.Reader, failed *appsubmit.FailedError) error {
 	var text strings.Builder
 	for line := range strings.Lines(failed.Error()) {
 		text.WriteString(strings.TrimSuffix(line, "\n") + "\n")
