@@ -52,7 +52,7 @@ func (c *Client) Unregister(ctx context.Context, result Result) error {
 	case <-c.life.Done():
 		return c.outcome()
 	case <-ctx.Done():
-		return context.Cause(ctx)
+		return pace.ContextError(ctx)
 	}
 }
 

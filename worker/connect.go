@@ -60,7 +60,7 @@ func (f *finder) find(ctx context.Context) (*session, error) {
 			continue
 		}
 		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
+			return nil, pace.ContextError(ctx)
 		}
 		return nil, fmt.Errorf("no ApplicationMaster accepted this worker within %v; the last try was at %s: %w", f.Patience, f.address, reason)
 	}

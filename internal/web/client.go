@@ -21,6 +21,7 @@ import (
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/kerberos"
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
@@ -178,19 +179,21 @@ func (c *Client) send(req *http.Request) (*http.Response, error) {
 	if req.URL.Scheme == "http" {
 		c.warnOfPlainHTTP(req.Context(), req.URL.Host)
 	}
+	address := req.URL.Scheme + "://" + req.URL.Host
 	resp, err := c.transport.RoundTrip(req)
 	if err != nil {
 		var unverified *tls.CertificateVerificationError
 		switch {
 		case req.Context().Err() != nil:
-			return nil, req.Context().Err()
+			return nil, pace.ContextError(req.Context())
 		case errors.As(err, &unverified):
 			return nil, fmt.Errorf("%s: %w (set %s to the PEM file of the cluster's certificate authority)", req.URL.Host, err, KeyCAFile)
 		}
-		return nil, &ConnectionError{Address: req.URL.Scheme + "://" + req.URL.Host, Err: err}
+		return nil, &ConnectionError{Address: address, Err: err}
 	}
 	if resp.StatusCode >= http.StatusBadRequest {
 		return nil, newStatusError(resp)
 	}
+	resp.Body = replyBody{resp.Body, req.Context(), address}
 	return resp, nil
 }
