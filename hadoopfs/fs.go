@@ -5,8 +5,6 @@ import (
 	"io"
 	"io/fs"
 	"time"
-
-	"github.com/yarnkit/yarnkit/yarn"
 )
 
 // FS is a file system that a cluster's nodes can read too.
@@ -14,6 +12,9 @@ import (
 // Names are absolute, slash-separated paths, with no escaping. Errors match
 // [fs.ErrNotExist], [fs.ErrPermission] and [fs.ErrExist] where those apply. An
 // implementation must be safe for concurrent use.
+//
+// These methods are all that an implementation needs. It can offer more through
+// [RenameFS], [BlockFS], [PermissionsFS], [TokenIssuer] and [TokensFS].
 type FS interface {
 	// URL returns the address by which Hadoop knows name, such as
 	// "hdfs://ns1/user/alice/a b.txt". As in Hadoop, the path is not
@@ -26,7 +27,8 @@ type FS interface {
 	// Stat describes a file or folder.
 	Stat(ctx context.Context, name string) (FileInfo, error)
 
-	// ReadDir lists a folder, sorted by name.
+	// ReadDir lists a folder, sorted by name. It leaves out what Create has not
+	// finished, also if the writer was killed.
 	ReadDir(ctx context.Context, name string) ([]FileInfo, error)
 
 	// Open reads up to length bytes of a file, starting at offset. A negative
@@ -56,7 +58,8 @@ type FileInfo struct {
 	Name string // the last element of the path
 	Size int64
 	// ModTime must be exact to the millisecond: a NodeManager refuses to
-	// download a file whose time differs from the one that it was given.
+	// download a file whose time differs from the one that it was given. It is
+	// zero for a folder on a store that keeps no time for folders.
 	ModTime time.Time
 	Mode    fs.FileMode // permission bits, and fs.ModeDir for a folder
 	Owner   string      // empty if the file system does not say
@@ -64,19 +67,3 @@ type FileInfo struct {
 
 // IsDir reports whether the entry is a folder.
 func (i FileInfo) IsDir() bool { return i.Mode.IsDir() }
-
-// TokenIssuer is an [FS] that containers reach with a delegation token on a
-// secured cluster. All three calls need a Kerberos login.
-type TokenIssuer interface {
-	// DelegationToken returns a new token for the caller, which the user
-	// renewer (as a rule the ResourceManager's) may renew. A file system without
-	// security issues none, and the error matches [errors.ErrUnsupported].
-	DelegationToken(ctx context.Context, renewer string) (yarn.Token, error)
-
-	// RenewToken extends a token's life, up to its maximum, and returns when it
-	// now expires. Only the token's renewer may call it.
-	RenewToken(ctx context.Context, token yarn.Token) (time.Time, error)
-
-	// CancelToken ends a token's life. Its owner and its renewer may call it.
-	CancelToken(ctx context.Context, token yarn.Token) error
-}

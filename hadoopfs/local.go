@@ -2,14 +2,18 @@ package hadoopfs
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"time"
+
+	"github.com/yarnkit/yarnkit/hadoopfs/internal/store"
+	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
 // Local returns this machine's file system. A cluster can use its files only if
@@ -17,6 +21,13 @@ import (
 func Local() FS { return local{} }
 
 type local struct{}
+
+func openLocal(_ *yarnconf.Config, host string, _ Options) (FS, error) {
+	if host != "" && host != "localhost" {
+		return nil, fmt.Errorf("it names the host %q: a local path takes three slashes, as in file:///tmp", host)
+	}
+	return Local(), nil
+}
 
 func (local) URL(name string) string { return "file://" + name }
 
@@ -40,6 +51,9 @@ func (local) ReadDir(_ context.Context, name string) ([]FileInfo, error) {
 	}
 	infos := make([]FileInfo, 0, len(entries))
 	for _, entry := range entries {
+		if store.IsTemporary(entry.Name()) {
+			continue
+		}
 		info, err := entry.Info()
 		if errors.Is(err, fs.ErrNotExist) {
 			continue // removed since the listing
@@ -64,7 +78,7 @@ func (local) Open(ctx context.Context, name string, offset, length int64) (io.Re
 	if _, err := file.Seek(offset, io.SeekStart); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	var content io.Reader = contextReader{ctx, file}
+	content := store.WithContext(ctx, file)
 	if length >= 0 {
 		content = io.LimitReader(content, length)
 	}
@@ -78,7 +92,7 @@ func (local) Create(ctx context.Context, name string, content io.Reader, perm fs
 	if err := os.MkdirAll(path.Dir(name), 0o755); err != nil {
 		return err
 	}
-	temporary := temporaryName(name)
+	temporary := store.TemporaryName(name)
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
@@ -97,11 +111,11 @@ func (local) Create(ctx context.Context, name string, content io.Reader, perm fs
 // copyStep is how much the kernel copies between two looks at the context.
 const copyStep = 4 << 20
 
-// fill copies content to file until ctx ends. A regular file is not wrapped in a
-// contextReader, which would hide it from the kernel's own file-to-file copy.
+// fill copies content to file until ctx ends. A regular file is not wrapped in
+// another reader, which would hide it from the kernel's own file-to-file copy.
 func fill(ctx context.Context, file *os.File, content io.Reader) error {
 	if !isRegularFile(content) {
-		_, err := io.Copy(file, contextReader{ctx, content})
+		_, err := io.Copy(file, store.WithContext(ctx, content))
 		return err
 	}
 	for ctx.Err() == nil {
@@ -127,23 +141,8 @@ func (local) MkdirAll(_ context.Context, name string, perm fs.FileMode) error {
 
 func (local) RemoveAll(_ context.Context, name string) error { return os.RemoveAll(name) }
 
+func (local) Rename(_ context.Context, from, to string) error { return os.Rename(from, to) }
+
+func (local) HasPermissions(string) bool { return runtime.GOOS != "windows" }
+
 func (local) Close() error { return nil }
-
-// temporaryName returns an unused name beside name. It starts with a dot, which
-// hides it from Hadoop's jobs.
-func temporaryName(name string) string {
-	return path.Join(path.Dir(name), "."+rand.Text()+".tmp")
-}
-
-// contextReader stops a long copy when its context ends.
-type contextReader struct {
-	ctx context.Context
-	r   io.Reader
-}
-
-func (r contextReader) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return r.r.Read(p)
-}

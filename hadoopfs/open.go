@@ -1,6 +1,7 @@
 package hadoopfs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -8,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/caller"
+	"github.com/yarnkit/yarnkit/internal/wire/location"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -16,7 +19,7 @@ import (
 type Options struct {
 	// Credentials says who is calling. Nil means [auth.Load].
 	Credentials *auth.Credentials
-	// Logger hears of retries and failovers. Nil discards them.
+	// Logger receives a warning for each retry. Nil discards them.
 	Logger *slog.Logger
 	// Dial makes connections. Nil dials TCP.
 	Dial yarn.Dialer
@@ -25,54 +28,52 @@ type Options struct {
 // Open returns the file system that holds location, and the name that location
 // has there. It does no network I/O. The caller closes the file system.
 //
-// A location is a URL of scheme file, hdfs, webhdfs or swebhdfs, or an absolute
-// path on fs.defaultFS. As in Hadoop, its path is taken literally, with no
-// percent-decoding. The error for any other scheme matches
-// [errors.ErrUnsupported].
+// A location is a URL, or an absolute path on fs.defaultFS. As in Hadoop, its path
+// is taken literally, with no percent-decoding, and "hdfs:/data" takes its NameNode
+// from fs.defaultFS. The scheme is file, hdfs, webhdfs, swebhdfs, viewfs or one
+// given to [Register]. The error for any other matches [errors.ErrUnsupported].
 func Open(conf *yarnconf.Config, location string, options Options) (FS, string, error) {
-	scheme, authority, name := splitLocation(location)
-	defaultScheme, defaultAuthority, _ := splitLocation(conf.Get("fs.defaultFS"))
-	if scheme == "" {
-		scheme = defaultScheme
+	if conf == nil {
+		return nil, "", caller.ErrNoConfig
 	}
-	if authority == "" && scheme == defaultScheme {
-		authority = defaultAuthority
+	l, err := resolve(conf, location)
+	if err != nil {
+		return nil, "", err
 	}
-	if !path.IsAbs(name) {
-		return nil, "", fmt.Errorf("%q is neither a URL nor an absolute path", location)
+	open := openerOf(l.Scheme)
+	if open == nil {
+		return nil, "", unknownScheme(location, l.Scheme)
 	}
-	name = path.Clean(name)
-
-	switch scheme {
-	case "file", "":
-		if authority != "" && authority != "localhost" {
-			return nil, "", fmt.Errorf("%q names the host %q: a local path takes three slashes, as in file:///tmp", location, authority)
-		}
-		return Local(), name, nil
-	case schemeHDFS, schemeWebHDFS, schemeSecureWebHDFS:
-		if authority == "" {
-			return nil, "", fmt.Errorf("%q names no NameNode, and fs.defaultFS is not %s", location, scheme)
-		}
-		fsys, err := newWebHDFS(conf, scheme, authority, options)
-		if err != nil {
-			return nil, "", err
-		}
-		return fsys, name, nil
+	fsys, err := open(conf, l.Authority, options)
+	if err != nil {
+		return nil, "", fmt.Errorf("open %s: %w", l, err)
 	}
-	return nil, "", fmt.Errorf("%q is on %s, but only file, hdfs, webhdfs and swebhdfs are built in; supply a hadoopfs.FS for it: %w",
-		location, scheme, errors.ErrUnsupported)
+	return fsys, l.Path, nil
 }
 
-// splitLocation is not url.Parse because Hadoop's paths are not escaped: "%",
-// "?" and "#" are ordinary characters.
-func splitLocation(location string) (scheme, authority, name string) {
-	name = location
-	if before, after, found := strings.Cut(location, ":"); found && !strings.Contains(before, "/") {
-		scheme, name = strings.ToLower(before), after
+// IsURL reports whether text names its file system, as "hdfs:/data" and
+// "s3a://bucket/data" do. Programs use it to tell a location from a local path.
+func IsURL(text string) bool { return location.IsURL(text) }
+
+// resolve returns a location with a scheme and a clean, absolute path.
+func resolve(conf *yarnconf.Config, text string) (location.Location, error) {
+	l := location.Parse(text).On(location.ParseDefault(conf.Get("fs.defaultFS")))
+	if l.HasPassword() {
+		return l, fmt.Errorf("a %s URL holds a password, which would end up in logs; put it in the configuration or the environment", l.Scheme)
 	}
-	if rest, found := strings.CutPrefix(name, "//"); found {
-		authority, name, _ = strings.Cut(rest, "/")
-		name = "/" + name
+	if !path.IsAbs(l.Path) {
+		return l, fmt.Errorf("%q is neither a URL nor an absolute path", text)
 	}
-	return scheme, authority, name
+	l.Scheme, l.Path = cmp.Or(l.Scheme, "file"), path.Clean(l.Path)
+	return l, nil
+}
+
+func unknownScheme(text, scheme string) error {
+	advice := "to stage on another file system, set yarnkit.staging-dir to a URL there, such as hdfs:///tmp/staging; " +
+		"to use this one, implement hadoopfs.FS and pass it to hadoopfs.Register"
+	if scheme == "s3a" || scheme == "s3" {
+		advice = `add import _ "github.com/yarnkit/yarnkit/hadoopfs/s3" to the program`
+	}
+	return fmt.Errorf("%w: %q is on %s, and this program has only %s; %s",
+		errors.ErrUnsupported, text, scheme, strings.Join(Schemes(), ", "), advice)
 }

@@ -1,111 +1,48 @@
 package hadoopfs
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"net"
-	"net/http"
-	"net/url"
-	"slices"
 	"time"
 
-	"github.com/yarnkit/yarnkit/auth"
-	"github.com/yarnkit/yarnkit/internal/kerberos"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// tokenKinds tells the ResourceManager which protocol to renew a token with.
-// Left to itself, WebHDFS pairs its own kind with the RPC port, and the
-// application then fails at its first renewal.
-var tokenKinds = map[string]string{
-	schemeHDFS:          yarn.TokenHDFSDelegation,
-	schemeWebHDFS:       "WEBHDFS delegation",
-	schemeSecureWebHDFS: "SWEBHDFS delegation",
+// TokenIssuer is an [FS] that containers reach with a delegation token on a
+// secured cluster. All three calls need a Kerberos login.
+type TokenIssuer interface {
+	// DelegationToken returns a new token for the caller, which the user
+	// renewer (as a rule the ResourceManager's) may renew. A file system without
+	// security issues none, and the error matches [errors.ErrUnsupported].
+	DelegationToken(ctx context.Context, renewer string) (yarn.Token, error)
+
+	// RenewToken extends a token's life, up to its maximum, and returns when it
+	// now expires. Only the token's renewer may call it.
+	RenewToken(ctx context.Context, token yarn.Token) (time.Time, error)
+
+	// CancelToken ends a token's life. Its owner and its renewer may call it.
+	CancelToken(ctx context.Context, token yarn.Token) error
 }
 
-func (h *webHDFS) DelegationToken(ctx context.Context, renewer string) (yarn.Token, error) {
-	const op = "get a token for"
-	services, err := h.tokenServices(ctx)
-	if err != nil {
-		return yarn.Token{}, h.pathError(op, "", err)
-	}
-	query := url.Values{"renewer": {renewer}}
-	var reply struct{ Token *struct{ URLString string } }
-	if err := h.callJSON(ctx, operation{http.MethodGet, "GETDELEGATIONTOKEN", "/", query}, &reply); err != nil {
-		return yarn.Token{}, h.pathError(op, "", err)
-	}
-	if reply.Token == nil {
-		return yarn.Token{}, h.pathError(op, "", fmt.Errorf("it runs without Kerberos: %w", errors.ErrUnsupported))
-	}
-	token, err := auth.DecodeToken(reply.Token.URLString)
-	if err != nil {
-		return yarn.Token{}, h.pathError(op, "", err)
-	}
-	// Both are mere labels. The NameNode would set them if asked, but then fails
-	// where it has no token to give.
-	token.Kind, token.Service = tokenKinds[h.scheme], services[0]
-	return token, nil
+// TokensFS is an [FS] whose users need tokens from several services: HDFS with a
+// key server, or viewfs with the file systems that it links to. Call it through
+// [TokenIssuers].
+type TokensFS interface {
+	FS
+	// TokenIssuers is as the function of that name describes.
+	TokenIssuers(ctx context.Context) (map[string]TokenIssuer, error)
 }
 
-func (h *webHDFS) RenewToken(ctx context.Context, token yarn.Token) (time.Time, error) {
-	op := operation{http.MethodPut, "RENEWDELEGATIONTOKEN", "/", url.Values{"token": {auth.EncodeToken(token)}}}
-	var reply struct{ Long int64 }
-	if err := h.callJSON(ctx, op, &reply); err != nil {
-		return time.Time{}, h.pathError("renew a token for", "", err)
+// TokenIssuers returns every service from which a container needs a token to use
+// fsys. The keys are the services' URLs, so a service that two file systems share
+// has the same key in both. The issuers work until fsys is closed.
+//
+// With an error, it still returns the issuers that it did find.
+func TokenIssuers(ctx context.Context, fsys FS) (map[string]TokenIssuer, error) {
+	if several, ok := fsys.(TokensFS); ok {
+		return several.TokenIssuers(ctx)
 	}
-	return time.UnixMilli(reply.Long), nil
-}
-
-func (h *webHDFS) CancelToken(ctx context.Context, token yarn.Token) error {
-	op := operation{http.MethodPut, "CANCELDELEGATIONTOKEN", "/", url.Values{"token": {auth.EncodeToken(token)}}}
-	return h.pathError("cancel a token for", "", expectOK(h.call(ctx, op)))
-}
-
-// heldToken returns the caller's token for this file system. It looks anew for
-// each call, because a long run replaces its tokens.
-func (h *webHDFS) heldToken(ctx context.Context) (token yarn.Token, found bool, err error) {
-	tokens := slices.DeleteFunc(h.web.Credentials().Tokens(), func(t yarn.Token) bool {
-		return t.Kind != tokenKinds[h.scheme]
-	})
-	if len(tokens) == 0 || !kerberos.Enabled(h.conf) {
-		return yarn.Token{}, false, nil
+	if one, ok := fsys.(TokenIssuer); ok {
+		return map[string]TokenIssuer{fsys.URL("/"): one}, nil
 	}
-	services, err := h.tokenServices(ctx)
-	if err != nil {
-		return yarn.Token{}, false, err
-	}
-	for _, token := range tokens {
-		if slices.Contains(services, token.Service) {
-			return token, true, nil
-		}
-	}
-	return yarn.Token{}, false, nil
-}
-
-// tokenServices returns the labels that this file system's tokens may bear,
-// starting with the one that Hadoop's own client looks for on a node.
-func (h *webHDFS) tokenServices(ctx context.Context) ([]string, error) {
-	if len(h.conf.Strings("dfs.ha.namenodes."+h.authority)) > 0 {
-		return []string{"ha-" + h.scheme + ":" + h.authority}, nil
-	}
-	host, port := splitAddress(h.nameNodes[0].address)
-	if h.scheme == schemeHDFS {
-		host, port = splitAddress(cmp.Or(h.conf.Get(keyRPCAddress+"."+h.authority), h.authority))
-		port = cmp.Or(port, defaultRPCPort)
-	}
-	named := net.JoinHostPort(host, port)
-	if !h.conf.Bool("hadoop.security.token.service.use_ip", true) {
-		return []string{named}, nil
-	}
-	ips, err := net.DefaultResolver.LookupIP(ctx, "ip4", host) // Hadoop runs on IPv4 alone.
-	if err != nil {
-		return nil, fmt.Errorf("tokens are labelled with the NameNode's IP address: %w", err)
-	}
-	var services []string
-	for _, ip := range ips {
-		services = append(services, net.JoinHostPort(ip.String(), port))
-	}
-	return append(services, named), nil
+	return nil, nil
 }

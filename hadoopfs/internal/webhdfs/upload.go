@@ -1,4 +1,4 @@
-package hadoopfs
+package webhdfs
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/yarnkit/yarnkit/hadoopfs/internal/store"
 	"github.com/yarnkit/yarnkit/internal/web"
 )
 
@@ -17,9 +18,9 @@ import (
 // outlive the caller's context.
 const cleanupTimeout = 5 * time.Second
 
-func (h *webHDFS) Create(ctx context.Context, name string, content io.Reader, perm fs.FileMode) error {
+func (h *FS) Create(ctx context.Context, name string, content io.Reader, perm fs.FileMode) error {
 	// A broken upload leaves a short file, which must not bear the final name.
-	temporary := temporaryName(name)
+	temporary := store.TemporaryName(name)
 	redirect, err := h.call(ctx, operation{http.MethodPut, "CREATE", temporary, url.Values{"permission": {octal(perm)}}})
 	if err != nil {
 		return h.pathError("create", name, err)
@@ -40,7 +41,7 @@ func (h *webHDFS) Create(ctx context.Context, name string, content io.Reader, pe
 // upload sends content to the DataNode. If the source fails or ctx ends, it still
 // ends the request in good order and waits for the reply: a DataNode that is cut off
 // may create the file after the caller has removed it.
-func (h *webHDFS) upload(ctx context.Context, redirect *http.Response, content io.Reader) error {
+func (h *FS) upload(ctx context.Context, redirect *http.Response, content io.Reader) error {
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() {
@@ -51,7 +52,7 @@ func (h *webHDFS) upload(ctx context.Context, redirect *http.Response, content i
 		}
 	})()
 
-	source := &endingReader{r: contextReader{ctx, content}}
+	source := &endingReader{r: store.WithContext(ctx, content)}
 	resp, err := h.web.Follow(lingering, redirect, source)
 	if err == nil && resp.StatusCode != http.StatusCreated {
 		err = unexpectedStatus(resp)
@@ -84,7 +85,7 @@ func (e *endingReader) Read(p []byte) (int, error) {
 	return n, io.EOF
 }
 
-func (h *webHDFS) rename(ctx context.Context, from, to string) error {
+func (h *FS) rename(ctx context.Context, from, to string) error {
 	query := url.Values{"destination": {to}, "renameoptions": {"OVERWRITE"}}
 	err := expectOK(h.call(ctx, operation{http.MethodPut, "RENAME", from, query}))
 	if hasClass(err, "FileNotFoundException") {

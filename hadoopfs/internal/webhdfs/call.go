@@ -1,4 +1,4 @@
-package hadoopfs
+package webhdfs
 
 import (
 	"context"
@@ -29,7 +29,7 @@ type operation struct {
 	query  url.Values
 }
 
-func (h *webHDFS) callJSON(ctx context.Context, op operation, reply any) error {
+func (h *FS) callJSON(ctx context.Context, op operation, reply any) error {
 	resp, err := h.call(ctx, op)
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (h *webHDFS) callJSON(ctx context.Context, op operation, reply any) error {
 
 // call sends op to the active NameNode. A lone NameNode that does not answer
 // fails the call at once, since nothing is about to take its place.
-func (h *webHDFS) call(ctx context.Context, op operation) (*http.Response, error) {
+func (h *FS) call(ctx context.Context, op operation) (*http.Response, error) {
 	req, err := h.request(ctx, op)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (h *webHDFS) call(ctx context.Context, op operation) (*http.Response, error
 		})
 }
 
-func (h *webHDFS) request(ctx context.Context, op operation) (web.Request, error) {
+func (h *FS) request(ctx context.Context, op operation) (web.Request, error) {
 	if !path.IsAbs(op.name) {
 		return web.Request{}, errors.New("the path is not absolute")
 	}
@@ -82,9 +82,9 @@ func (h *webHDFS) request(ctx context.Context, op operation) (web.Request, error
 
 // tryEach asks each NameNode once, starting with the one that answered last.
 // Errors that waiting will not mend are marked permanent.
-func (h *webHDFS) tryEach(ctx context.Context, req web.Request) (*http.Response, error) {
+func (h *FS) tryEach(ctx context.Context, req web.Request) (*http.Response, error) {
 	var failures []string
-	first := int(h.active.Load())
+	first := int(h.service.Active.Load())
 	for i := range h.nameNodes {
 		index := (first + i) % len(h.nameNodes)
 		node := h.nameNodes[index]
@@ -100,7 +100,7 @@ func (h *webHDFS) tryEach(ctx context.Context, req web.Request) (*http.Response,
 			continue
 		}
 		if index != first {
-			h.active.Store(int32(index))
+			h.service.Active.Store(int32(index))
 			h.web.Logger().DebugContext(ctx, "found the active NameNode", "address", node.address)
 		}
 		return resp, backoff.Permanent(err)

@@ -1,4 +1,4 @@
-package hadoopfs
+package webhdfs
 
 import (
 	"errors"
@@ -13,7 +13,7 @@ import (
 )
 
 // pathError gives err the shape of package os's errors. It returns nil for nil.
-func (h *webHDFS) pathError(op, name string, err error) error {
+func (h *FS) pathError(op, name string, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -1,0 +1,180 @@
+// Package webhdfs reaches HDFS through its REST API: on NameNodes and DataNodes,
+// on a Router, or on a gateway such as HttpFS.
+package webhdfs
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/yarnkit/yarnkit/hadoopfs/internal/nameservice"
+	"github.com/yarnkit/yarnkit/hadoopfs/internal/store"
+	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/yarnconf"
+)
+
+const (
+	schemeHDFS          = "hdfs"
+	schemeWebHDFS       = "webhdfs"
+	schemeSecureWebHDFS = "swebhdfs"
+)
+
+// FS is a [store.FS].
+type FS struct {
+	conf      *yarnconf.Config
+	scheme    string
+	service   *nameservice.Service
+	nameNodes []nameNode
+	web       *web.Client
+}
+
+// New returns a file system whose URLs and tokens are those of scheme, which is
+// webhdfs, swebhdfs or hdfs. It does no network I/O.
+func New(conf *yarnconf.Config, scheme string, service *nameservice.Service, options web.Options) (*FS, error) {
+	nameNodes, err := webAddresses(conf, scheme, service)
+	if err != nil {
+		return nil, err
+	}
+	client, err := web.New(conf, options)
+	if err != nil {
+		return nil, err
+	}
+	return &FS{conf: conf, scheme: scheme, service: service, nameNodes: nameNodes, web: client}, nil
+}
+
+func (h *FS) URL(name string) string { return h.scheme + "://" + h.service.Authority + name }
+
+func (h *FS) Home(context.Context) (string, error) {
+	prefix := cmp.Or(h.conf.Get("dfs.user.home.dir.prefix"), "/user")
+	return path.Join(prefix, h.web.Credentials().User()), nil
+}
+
+// fileStatus is WebHDFS's description of a file.
+type fileStatus struct {
+	PathSuffix       string
+	Type             string
+	Length           int64
+	ModificationTime int64
+	Owner            string
+	Permission       string
+}
+
+func (s fileStatus) info(name string) store.Info {
+	bits, _ := strconv.ParseUint(s.Permission, 8, 16) // Unreadable permissions grant nothing.
+	mode := fs.FileMode(bits).Perm()
+	if s.Type == "DIRECTORY" {
+		mode |= fs.ModeDir
+	}
+	return store.Info{Name: name, Size: s.Length, ModTime: time.UnixMilli(s.ModificationTime), Mode: mode, Owner: s.Owner}
+}
+
+func (h *FS) Stat(ctx context.Context, name string) (store.Info, error) {
+	var reply struct{ FileStatus fileStatus }
+	if err := h.callJSON(ctx, operation{http.MethodGet, "GETFILESTATUS", name, nil}, &reply); err != nil {
+		return store.Info{}, h.pathError("stat", name, err)
+	}
+	return reply.FileStatus.info(path.Base(name)), nil
+}
+
+func (h *FS) ReadDir(ctx context.Context, name string) ([]store.Info, error) {
+	var reply struct {
+		FileStatuses struct{ FileStatus []fileStatus }
+	}
+	if err := h.callJSON(ctx, operation{http.MethodGet, "LISTSTATUS", name, nil}, &reply); err != nil {
+		return nil, h.pathError("list", name, err)
+	}
+	infos := make([]store.Info, 0, len(reply.FileStatuses.FileStatus))
+	for _, status := range reply.FileStatuses.FileStatus {
+		if status.PathSuffix == "" { // A file lists as itself, without a name.
+			return nil, h.pathError("list", name, syscall.ENOTDIR)
+		}
+		if !store.IsTemporary(status.PathSuffix) {
+			infos = append(infos, status.info(status.PathSuffix))
+		}
+	}
+	// HDFS compares signed bytes, which puts ASCII last.
+	slices.SortFunc(infos, func(a, b store.Info) int { return strings.Compare(a.Name, b.Name) })
+	return infos, nil
+}
+
+func (h *FS) Open(ctx context.Context, name string, offset, length int64) (io.ReadCloser, error) {
+	query := url.Values{"offset": {strconv.FormatInt(offset, 10)}}
+	if length >= 0 {
+		query.Set("length", strconv.FormatInt(length, 10))
+	}
+	resp, err := h.call(ctx, operation{http.MethodGet, "OPEN", name, query})
+	if err == nil && resp.StatusCode != http.StatusOK {
+		resp, err = h.web.Follow(ctx, resp, nil)
+	}
+	if err == nil && resp.StatusCode != http.StatusOK {
+		err = unexpectedStatus(resp)
+	}
+	if err != nil {
+		// HDFS refuses to read at the end of a file, and has no class for that.
+		if hasClass(err, "IOException") && h.endsBy(ctx, name, offset) {
+			return http.NoBody, nil
+		}
+		return nil, h.pathError("open", name, err)
+	}
+	return resp.Body, nil
+}
+
+func (h *FS) endsBy(ctx context.Context, name string, offset int64) bool {
+	info, err := h.Stat(ctx, name)
+	return err == nil && !info.IsDir() && info.Size <= offset
+}
+
+func (h *FS) MkdirAll(ctx context.Context, name string, perm fs.FileMode) error {
+	op := operation{http.MethodPut, "MKDIRS", name, url.Values{"permission": {octal(perm)}}}
+	return h.pathError("mkdir", name, h.callJSON(ctx, op, &struct{}{}))
+}
+
+func (h *FS) RemoveAll(ctx context.Context, name string) error {
+	op := operation{http.MethodDelete, "DELETE", name, url.Values{"recursive": {"true"}}}
+	return h.pathError("remove", name, h.callJSON(ctx, op, &struct{}{}))
+}
+
+func (h *FS) Rename(ctx context.Context, from, to string) error {
+	return h.pathError("rename", from, h.rename(ctx, from, to))
+}
+
+// Blocks uses the operation that every release has, although only later ones document another.
+func (h *FS) Blocks(ctx context.Context, name string) ([]store.Block, error) {
+	var reply struct {
+		LocatedBlocks struct {
+			LocatedBlocks []struct {
+				StartOffset int64
+				Block       struct{ NumBytes int64 }
+				Locations   []struct{ HostName string }
+			}
+		}
+	}
+	if err := h.callJSON(ctx, operation{http.MethodGet, "GET_BLOCK_LOCATIONS", name, nil}, &reply); err != nil {
+		return nil, h.pathError("find the blocks of", name, err)
+	}
+	var blocks []store.Block
+	for _, located := range reply.LocatedBlocks.LocatedBlocks {
+		block := store.Block{Offset: located.StartOffset, Length: located.Block.NumBytes}
+		for _, node := range located.Locations {
+			block.Hosts = append(block.Hosts, node.HostName)
+		}
+		blocks = append(blocks, block)
+	}
+	return blocks, nil
+}
+
+func (h *FS) Close() error {
+	h.web.Close()
+	return nil
+}
+
+func octal(perm fs.FileMode) string { return strconv.FormatUint(uint64(perm.Perm()), 8) }
