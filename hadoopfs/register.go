@@ -29,6 +29,7 @@ func init() {
 	openers = map[string]Opener{
 		"file":     openLocal,
 		"hdfs":     withDefaults(openHDFS),
+		"viewfs":   withDefaults(openView),
 		"webhdfs":  withDefaults(webHDFSOpener("webhdfs")),
 		"swebhdfs": withDefaults(webHDFSOpener("swebhdfs")),
 	}

@@ -66,6 +66,9 @@ func (l Location) On(defaultFS Location) Location {
 	return l
 }
 
+// Root returns the root folder of l's file system.
+func (l Location) Root() Location { return Location{l.Scheme, l.Authority, "/"} }
+
 // HasPassword reports whether the authority starts with "user:password@".
 func (l Location) HasPassword() bool {
 	user, _, found := strings.Cut(l.Authority+l.Path, "@")
