@@ -7,7 +7,7 @@ import (
 	"github.com/yarnkit/yarnkit/hadoopfs/internal/nameservice"
 	"github.com/yarnkit/yarnkit/hadoopfs/internal/store"
 	"github.com/yarnkit/yarnkit/hadoopfs/internal/webhdfs"
-	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
@@ -25,7 +25,7 @@ func webHDFSOpener(scheme string) Opener {
 		if err != nil {
 			return nil, err
 		}
-		fsys, err := webhdfs.New(conf, scheme, service, web.Options(options))
+		fsys, err := webhdfs.New(conf, scheme, service, caller.FromStorage(options))
 		if err != nil {
 			return nil, err
 		}

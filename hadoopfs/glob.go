@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/yarnkit/yarnkit/internal/pace"
 )
 
 // maxAlternatives bounds what the braces of one pattern may expand to.
@@ -58,7 +60,7 @@ func appendMatches(ctx context.Context, fsys FS, names []string, dir string, ele
 }
 
 func matchingEntries(ctx context.Context, fsys FS, dir, element string) ([]FileInfo, error) {
-	if err := ctx.Err(); err != nil {
+	if err := pace.ContextError(ctx); err != nil {
 		return nil, err
 	}
 	if !hasWildcard(element) {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/yarnkit/yarnkit/hadoopfs/internal/store"
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
@@ -123,7 +124,7 @@ func fill(ctx context.Context, file *os.File, content io.Reader) error {
 			return err
 		}
 	}
-	return ctx.Err()
+	return pace.ContextError(ctx)
 }
 
 func isRegularFile(r io.Reader) bool {

@@ -67,12 +67,12 @@ func TestMissingSchemesSayWhatToDo(t *testing.T) {
 func TestBadLocationsAreRefused(t *testing.T) {
 	conf := yarnconf.New(settings{"dfs.ha.namenodes.bare": "a"})
 	for location, want := range map[string]string{
-		"":               "neither a URL nor an absolute path",
-		"relative/path":  "neither a URL nor an absolute path",
-		"file://tmp/a":   "three slashes",
-		"hdfs:///a":      "names no NameNode",
-		"hdfs://bare/a":  "-address.bare.a",
-		"hdfs://bare:9000/a": "takes no port",
+		"":                           "neither a URL nor an absolute path",
+		"relative/path":              "neither a URL nor an absolute path",
+		"file://tmp/a":               "three slashes",
+		"hdfs:///a":                  "names no NameNode",
+		"hdfs://bare/a":              "-address.bare.a",
+		"hdfs://bare:9000/a":         "takes no port",
 		"s3a://key:hunter2@bucket/a": "holds a password",
 	} {
 		_, _, err := Open(conf, location, Options{})

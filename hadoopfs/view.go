@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/yarnkit/yarnkit/hadoopfs/internal/viewfs"
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/wire/location"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -93,7 +94,9 @@ func (v *view) followToChange(op, name string) (FS, string, error) {
 func (v *view) isAboveLinks(name string) bool { return len(v.table.Children(name)) > 0 }
 
 // tableFolder describes a folder that only the mount table knows.
-func tableFolder(name string) FileInfo { return FileInfo{Name: path.Base(name), Mode: fs.ModeDir | 0o555} }
+func tableFolder(name string) FileInfo {
+	return FileInfo{Name: path.Base(name), Mode: fs.ModeDir | 0o555}
+}
 
 func (v *view) Stat(ctx context.Context, name string) (info FileInfo, err error) {
 	fsys, there, err := v.follow("stat", name)
@@ -127,7 +130,7 @@ func (v *view) ReadDir(ctx context.Context, name string) (entries []FileInfo, er
 		}
 		entries = append(entries, info)
 	}
-	if err := ctx.Err(); err != nil {
+	if err := pace.ContextError(ctx); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(entries, func(a, b FileInfo) int { return strings.Compare(a.Name, b.Name) })

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+
+	"github.com/yarnkit/yarnkit/internal/pace"
 )
 
 // A WalkFunc is called by [Walk] with the absolute name of each file and folder.
@@ -32,7 +34,7 @@ func Walk(ctx context.Context, fsys FS, root string, visit WalkFunc) error {
 }
 
 func walk(ctx context.Context, fsys FS, name string, info FileInfo, visit WalkFunc) error {
-	if err := ctx.Err(); err != nil {
+	if err := pace.ContextError(ctx); err != nil {
 		return err
 	}
 	if err := visit(name, info, nil); err != nil || !info.IsDir() {

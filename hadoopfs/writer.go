@@ -8,6 +8,8 @@ import (
 	"io"
 	"io/fs"
 	"sync"
+
+	"github.com/yarnkit/yarnkit/internal/pace"
 )
 
 // writeBuffer spares small writes a hand-over to the uploading goroutine each.
@@ -32,7 +34,7 @@ func NewWriter(ctx context.Context, fsys FS, name string, perm fs.FileMode) *Wri
 	content, pipe := io.Pipe()
 	w := &Writer{buffer: bufio.NewWriterSize(pipe, writeBuffer), pipe: pipe}
 	w.upload.Go(func() {
-		defer context.AfterFunc(ctx, func() { pipe.CloseWithError(ctx.Err()) })()
+		defer context.AfterFunc(ctx, func() { pipe.CloseWithError(pace.ContextError(ctx)) })()
 		w.result = fsys.Create(ctx, name, content, perm)
 		content.Close()
 	})

@@ -14,6 +14,9 @@ import (
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
+// ErrNoConfig is the error for a nil configuration.
+var ErrNoConfig = errors.New("the configuration is nil: get one from yarnconf.Load or yarnconf.New")
+
 // Options has the fields of client.Options, so each converts to the other.
 type Options struct {
 	Credentials *auth.Credentials // nil means auth.Load
@@ -25,7 +28,7 @@ type Options struct {
 // Complete returns o with credentials, a logger and a dialer that are not nil.
 func (o Options) Complete(conf *yarnconf.Config) (_ Options, err error) {
 	if conf == nil {
-		return Options{}, errors.New("the configuration is nil: get one from yarnconf.Load or yarnconf.New")
+		return Options{}, ErrNoConfig
 	}
 	if o.Credentials == nil {
 		if o.Credentials, err = auth.Load(conf); err != nil {

@@ -6,6 +6,8 @@ import (
 	"io"
 	"path"
 	"regexp"
+
+	"github.com/yarnkit/yarnkit/internal/pace"
 )
 
 // TemporaryName returns an unused name beside name, for a file that is being
@@ -30,7 +32,7 @@ type contextReader struct {
 }
 
 func (r contextReader) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
+	if err := pace.ContextError(r.ctx); err != nil {
 		return 0, err
 	}
 	return r.r.Read(p)

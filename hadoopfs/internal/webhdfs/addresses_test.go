@@ -8,7 +8,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/hadoopfs/internal/nameservice"
-	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/wire/location"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -34,7 +34,7 @@ func with(base, more settings) settings {
 	return merged
 }
 
-func open(t *testing.T, s settings, text string, options web.Options) *FS {
+func open(t *testing.T, s settings, text string, options caller.Options) *FS {
 	t.Helper()
 	conf := yarnconf.New(s)
 	l := location.Parse(text).On(location.ParseDefault(conf.Get("fs.defaultFS")))
@@ -67,7 +67,7 @@ func TestWebAddressesAndTokenLabels(t *testing.T) {
 		{highlyAvailable, "hdfs://ns1:8020/a", []string{"http://alpha:50070", "http://beta:50071"}, "ha-hdfs:ns1"},
 		{with(single, settings{"fs.defaultFS": "nn:9000"}), "/a", []string{"http://nn-web:50070"}, "nn:9000"},
 	} {
-		fsys := open(t, test.settings, test.location, web.Options{Credentials: auth.New("alice")})
+		fsys := open(t, test.settings, test.location, caller.Options{Credentials: auth.New("alice")})
 		var addresses []string
 		for _, node := range fsys.nameNodes {
 			addresses = append(addresses, node.scheme+"://"+node.address)

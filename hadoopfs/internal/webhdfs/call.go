@@ -14,6 +14,7 @@ import (
 	"github.com/cenkalti/backoff/v4"
 
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/web"
 )
 
@@ -48,12 +49,16 @@ func (h *FS) call(ctx context.Context, op operation) (*http.Response, error) {
 		backoff.WithInitialInterval(200*time.Millisecond),
 		backoff.WithMaxInterval(3*time.Second),
 		backoff.WithMaxElapsedTime(failoverBudget))
-	return backoff.RetryNotifyWithData(
+	resp, err := backoff.RetryNotifyWithData(
 		func() (*http.Response, error) { return h.tryEach(ctx, req) },
 		backoff.WithContext(pause, ctx),
 		func(err error, wait time.Duration) {
 			h.web.Logger().WarnContext(ctx, "HDFS is not ready; retrying", "filesystem", h.URL(""), "wait", wait, "error", err)
 		})
+	if err != nil && ctx.Err() != nil {
+		return nil, pace.ContextError(ctx)
+	}
+	return resp, err
 }
 
 func (h *FS) request(ctx context.Context, op operation) (web.Request, error) {
@@ -83,7 +88,7 @@ func (h *FS) request(ctx context.Context, op operation) (web.Request, error) {
 // tryEach asks each NameNode once, starting with the one that answered last.
 // Errors that waiting will not mend are marked permanent.
 func (h *FS) tryEach(ctx context.Context, req web.Request) (*http.Response, error) {
-	var failures []string
+	var failures web.NoneActive
 	first := int(h.service.Active.Load())
 	for i := range h.nameNodes {
 		index := (first + i) % len(h.nameNodes)
@@ -96,7 +101,7 @@ func (h *FS) tryEach(ctx context.Context, req web.Request) (*http.Response, erro
 			err = fmt.Errorf("%w (the NameNode's web address, from %s)", err, node.source)
 		}
 		if isNotReady(err) || unreachable != nil && len(h.nameNodes) > 1 {
-			failures = append(failures, err.Error())
+			failures = append(failures, err)
 			continue
 		}
 		if index != first {
@@ -105,7 +110,7 @@ func (h *FS) tryEach(ctx context.Context, req web.Request) (*http.Response, erro
 		}
 		return resp, backoff.Permanent(err)
 	}
-	return nil, fmt.Errorf("no NameNode is active: %s", strings.Join(failures, "; "))
+	return nil, fmt.Errorf("no NameNode is active: %w", failures)
 }
 
 // isNotReady reports whether err comes from a NameNode that is a standby or is

@@ -18,7 +18,7 @@ func (h *FS) pathError(op, name string, err error) error {
 		return nil
 	}
 	var refusal *web.StatusError
-	if errors.As(err, &refusal) {
+	if errors.As(err, &refusal) && !errors.Is(err, yarn.ErrUnreachable) {
 		err = &refusalError{op: op, reply: refusal}
 	}
 	return &fs.PathError{Op: op, Path: h.URL(name), Err: err}

@@ -21,7 +21,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/hadoopfs/internal/nameservice"
-	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -30,7 +30,7 @@ const hangUp = 599
 
 // openOn returns a file system whose servers are handlers, by host. Any other host
 // refuses connections.
-func openOn(t *testing.T, s settings, options web.Options, hosts map[string]http.HandlerFunc) *FS {
+func openOn(t *testing.T, s settings, options caller.Options, hosts map[string]http.HandlerFunc) *FS {
 	options.Dial = func(_ context.Context, _, address string) (net.Conn, error) {
 		host, _ := nameservice.SplitAddress(address)
 		if hosts[host] == nil {
@@ -81,7 +81,7 @@ func TestActiveNameNodeIsFoundAndRemembered(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			calls, start := 0, time.Now()
-			fsys := openOn(t, highlyAvailable, web.Options{}, map[string]http.HandlerFunc{
+			fsys := openOn(t, highlyAvailable, caller.Options{}, map[string]http.HandlerFunc{
 				"alpha": func(w http.ResponseWriter, r *http.Request) { calls++; first(w, r) },
 				"beta":  active,
 			})
@@ -101,7 +101,7 @@ func TestFailoverIsWaitedOutButNotForEver(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			var log bytes.Buffer
 			start := time.Now()
-			fsys := openOn(t, highlyAvailable, web.Options{Logger: slog.New(slog.NewTextHandler(&log, nil))}, map[string]http.HandlerFunc{
+			fsys := openOn(t, highlyAvailable, caller.Options{Logger: slog.New(slog.NewTextHandler(&log, nil))}, map[string]http.HandlerFunc{
 				"beta": func(w http.ResponseWriter, r *http.Request) {
 					if time.Since(start) < outage {
 						standby(w, r)
@@ -126,7 +126,7 @@ func TestFailoverIsWaitedOutButNotForEver(t *testing.T) {
 func TestLoneNameNodeThatIsDownFailsAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
-		_, err := openOn(t, settings{"fs.defaultFS": "hdfs://nn"}, web.Options{}, nil).Stat(t.Context(), "/a")
+		_, err := openOn(t, settings{"fs.defaultFS": "hdfs://nn"}, caller.Options{}, nil).Stat(t.Context(), "/a")
 		require.EqualError(t, err, "stat hdfs://nn/a: no reply from http://nn:9870: connection refused "+
 			"(the NameNode's web address, from dfs.namenode.http-address)")
 		require.Zero(t, time.Since(start))
@@ -135,7 +135,7 @@ func TestLoneNameNodeThatIsDownFailsAtOnce(t *testing.T) {
 
 func TestRenameWhoseReplyIsLostInAFailoverCounts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		fsys := openOn(t, highlyAvailable, web.Options{}, map[string]http.HandlerFunc{
+		fsys := openOn(t, highlyAvailable, caller.Options{}, map[string]http.HandlerFunc{
 			"alpha": func(w http.ResponseWriter, r *http.Request) {
 				if r.FormValue("op") == "RENAME" {
 					w.WriteHeader(hangUp)
@@ -165,7 +165,7 @@ func TestTokenOfThisFileSystemIsSentAndNeverShown(t *testing.T) {
 		creds.AddToken(token("ha-hdfs:elsewhere", "another's"))
 		var sent string
 		secured := with(highlyAvailable, settings{"hadoop.security.authentication": "kerberos"})
-		fsys := openOn(t, secured, web.Options{Credentials: creds}, map[string]http.HandlerFunc{
+		fsys := openOn(t, secured, caller.Options{Credentials: creds}, map[string]http.HandlerFunc{
 			"alpha": func(w http.ResponseWriter, r *http.Request) {
 				sent = r.FormValue("delegation")
 				throw(w, "SecretManager$InvalidToken", "cannot use "+sent)
@@ -184,7 +184,7 @@ func TestTokenOfThisFileSystemIsSentAndNeverShown(t *testing.T) {
 
 func TestCancelledTokenIsNamed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		_, err := openOn(t, highlyAvailable, web.Options{}, map[string]http.HandlerFunc{
+		_, err := openOn(t, highlyAvailable, caller.Options{}, map[string]http.HandlerFunc{
 			"alpha": func(w http.ResponseWriter, _ *http.Request) {
 				throw(w, "SecurityException", "Failed to obtain user group information: SecretManager$InvalidToken: can't be found in cache")
 			},

@@ -12,7 +12,7 @@ import (
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/hadoopfs/internal/nameservice"
 	"github.com/yarnkit/yarnkit/hadoopfs/internal/store"
-	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/kerberos"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -73,7 +73,7 @@ func (h *FS) heldToken(ctx context.Context) (token yarn.Token, found bool, err e
 	tokens := slices.DeleteFunc(h.web.Credentials().Tokens(), func(t yarn.Token) bool {
 		return t.Kind != tokenKinds[h.scheme]
 	})
-	if len(tokens) == 0 || !web.Secured(h.conf) {
+	if len(tokens) == 0 || !kerberos.Enabled(h.conf) {
 		return yarn.Token{}, false, nil
 	}
 	services, err := h.tokenServices(ctx)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/yarnkit/yarnkit/hadoopfs/internal/store"
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/web"
 )
 
@@ -63,7 +64,7 @@ func (h *FS) upload(ctx context.Context, redirect *http.Response, content io.Rea
 		return *failure
 	}
 	if ctx.Err() != nil {
-		return ctx.Err()
+		return pace.ContextError(ctx)
 	}
 	return err
 }

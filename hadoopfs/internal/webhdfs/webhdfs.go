@@ -18,6 +18,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/hadoopfs/internal/nameservice"
 	"github.com/yarnkit/yarnkit/hadoopfs/internal/store"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/web"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -39,7 +40,7 @@ type FS struct {
 
 // New returns a file system whose URLs and tokens are those of scheme, which is
 // webhdfs, swebhdfs or hdfs. It does no network I/O.
-func New(conf *yarnconf.Config, scheme string, service *nameservice.Service, options web.Options) (*FS, error) {
+func New(conf *yarnconf.Config, scheme string, service *nameservice.Service, options caller.Options) (*FS, error) {
 	nameNodes, err := webAddresses(conf, scheme, service)
 	if err != nil {
 		return nil, err
