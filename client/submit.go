@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/text"
@@ -41,6 +42,8 @@ func (c *Client) NewApplication(ctx context.Context) (NewApplication, error) {
 // A partition that cannot be used gives a [*PartitionError], a resource type that the cluster lacks
 // gives [yarn.ErrUnknownResource], and an application that no queue takes gives a [*RejectedError].
 //
+// The logger receives a warning if the cluster allows fewer attempts than sc.MaxAttempts.
+//
 // If ctx ends or the connection is lost for good, the application may still run. The report that
 // comes with such an error holds its ID, for [Client.Kill].
 func (c *Client) Submit(ctx context.Context, sc yarn.SubmissionContext) (yarn.ApplicationReport, error) {
@@ -62,7 +65,10 @@ func (c *Client) Submit(ctx context.Context, sc yarn.SubmissionContext) (yarn.Ap
 	}
 	message.ApplicationId = protocol.FromApplicationID(sc.ID)
 
+	var warning sync.WaitGroup
+	warning.Go(func() { c.warnOfAttemptLimit(ctx, sc.MaxAttempts) })
 	report, err := c.submitUntilHeld(ctx, message)
+	warning.Wait()
 	report.ID = sc.ID
 	if errors.Is(err, yarn.ErrInvalidPartition) {
 		explained := c.CheckPartition(ctx, sc.Queue, cmp.Or(sc.MasterPartition, sc.Partition))

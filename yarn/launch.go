@@ -6,7 +6,7 @@ import "time"
 // standard error go to the files stdout and stderr in the container's log folder.
 //
 // All text must be UTF-8 without NUL. After quoting, the command and each environment variable
-// may have 120 KiB, a little under what Linux allows one argument.
+// may have 120 KiB, a little under what Linux allows one argument. Together they may have almost 2 MiB.
 type Launch struct {
 	// Args is the program and its arguments. They arrive literally, whatever they hold.
 	Args []string

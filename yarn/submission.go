@@ -44,7 +44,7 @@ type SubmissionContext struct {
 	KeepTokens bool
 
 	// MaxAttempts is how often the ApplicationMaster may be started. Zero, or a number above the
-	// cluster's cap, means the cluster's value: 2 by default.
+	// cluster's cap, means the cluster's value: 2 by default. Submit warns of a number above the cap.
 	MaxAttempts int
 	// AttemptWindow makes failed attempts older than this stop counting. Zero counts them for ever.
 	AttemptWindow time.Duration

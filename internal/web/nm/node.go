@@ -50,6 +50,13 @@ func (c Container) Exited(ctx context.Context) (bool, error) {
 	return slices.Contains(exitedStates, reply.Container.State), err
 }
 
+// Fetching reports whether the node is still downloading or unpacking the container's files.
+func (c Container) Fetching(ctx context.Context) (bool, error) {
+	var reply struct{ Container struct{ State string } }
+	err := c.getJSON(ctx, "", &reply)
+	return reply.Container.State == "LOCALIZING", err
+}
+
 // File is an entry of a container's log folder.
 type File struct {
 	Name string

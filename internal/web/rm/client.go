@@ -28,8 +28,13 @@ func New(conf *yarnconf.Config, web *web.Client) *Client {
 	return &Client{conf: conf, web: web}
 }
 
-// get asks each ResourceManager once. A standby answers with a redirect.
+// get calls the REST service.
 func (c *Client) get(ctx context.Context, path string, reply any) error {
+	return c.getAt(ctx, "/ws/v1/cluster"+path, nil, reply)
+}
+
+// getAt asks each ResourceManager once. A standby answers with a redirect.
+func (c *Client) getAt(ctx context.Context, path string, query url.Values, reply any) error {
 	managers, err := c.conf.ResourceManagers(yarnconf.ServiceWeb)
 	if err != nil {
 		return err
@@ -39,8 +44,8 @@ func (c *Client) get(ctx context.Context, path string, reply any) error {
 	first := int(c.active.Load())
 	for i := range managers {
 		index := (first + i) % len(managers)
-		target := url.URL{Scheme: web.YARNScheme(c.conf), Host: managers[index].Address, Path: "/ws/v1/cluster" + path}
-		resp, err := c.web.Do(ctx, web.Request{Method: http.MethodGet, URL: target})
+		target := url.URL{Scheme: web.YARNScheme(c.conf), Host: managers[index].Address, Path: path}
+		resp, err := c.web.Do(ctx, web.Request{Method: http.MethodGet, URL: target, Query: query})
 		if err == nil {
 			err = web.DecodeJSON(resp, reply)
 		}

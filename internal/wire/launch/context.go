@@ -20,7 +20,7 @@ func Context(l yarn.Launch, tokenFile []byte) (*protocol.ContainerLaunchContext,
 	command, commandErr := commandLine(l)
 	env, envErr := environment(l)
 	files, filesErr := Files(l.Files)
-	if err := errors.Join(invalid(commandErr), invalid(envErr), filesErr); err != nil {
+	if err := errors.Join(invalid(commandErr), invalid(envErr), invalid(checkTotal(l)), filesErr); err != nil {
 		return nil, err
 	}
 	context := &protocol.ContainerLaunchContext{

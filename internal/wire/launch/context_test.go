@@ -1,6 +1,7 @@
 package launch_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -25,12 +26,31 @@ func file(name, url string) yarn.LocalFile {
 	return yarn.LocalFile{Name: name, URL: url, ModTime: modified}
 }
 
+func variables(count, size int) map[string]string {
+	env := map[string]string{}
+	for i := range count {
+		env[fmt.Sprintf("V%02d", i)] = strings.Repeat("a", size)
+	}
+	return env
+}
+
+func TestALaunchJustWithinTheLimitsIsAccepted(t *testing.T) {
+	l := withFiles(file(strings.Repeat("a", 255), "file:///a"))
+	l.Env = variables(20, 103_000)
+	_, err := launch.Context(l, nil)
+	require.NoError(t, err)
+}
+
 func TestWhatWouldFailOnTheNodeIsRefusedBeforehand(t *testing.T) {
 	for cause, l := range map[string]yarn.Launch{
 		"no program":                {},
 		"both Args and Script":      {Args: program, Script: "true"},
 		"command line has 143372":   {Args: []string{"x", strings.Repeat("a", 140<<10-2)}},
 		"variable BIG has":          {Args: program, Env: map[string]string{"BIG": strings.Repeat("a", 140<<10)}},
+		"have 3000403 bytes in all": {Args: program, Env: variables(30, 100_000)},
+		"has 5000 bytes":            {Args: program, Env: map[string]string{strings.Repeat("A", 5000): ""}},
+		"255 bytes between slashes": withFiles(file("lib/"+strings.Repeat("é", 128), "file:///a")),
+		"4095 in all":               withFiles(file(strings.Repeat("a/", 2048)+"a", "file:///a")),
 		"not UTF-8":                 {Args: []string{"echo", "\xff"}},
 		"NUL byte":                  {Script: "a\x00"},
 		"cannot name":               {Args: program, Env: map[string]string{"A;B": ""}},

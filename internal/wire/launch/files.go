@@ -59,6 +59,10 @@ func CheckName(name string) error {
 	if !fs.ValidPath(name) || name == "." {
 		return errors.New("the name must be a relative path inside the working directory")
 	}
+	tooLong := func(element string) bool { return len(element) > maxNameElement }
+	if len(name) > maxName || slices.ContainsFunc(strings.Split(name, "/"), tooLong) {
+		return fmt.Errorf("the name is too long: a node takes %d bytes between slashes, and %d in all", maxNameElement, maxName)
+	}
 	if path.Base(name) == "*" {
 		return errors.New("a NodeManager takes the name * for a wildcard")
 	}

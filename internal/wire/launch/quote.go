@@ -22,9 +22,6 @@ import (
 // So a value passes through one shell and a command through two. Closing and reopening the outer
 // quotes in the middle of a marker hides it from the NodeManager, and costs nothing in the shell.
 
-// maxText leaves room for the log folder's path under Linux's 128 KiB for one argument.
-const maxText = 120 << 10
-
 // redirect appends, so that a rerun in the same container keeps the earlier output.
 const redirect = `exec 1>>'<LOG_DIR>/stdout' 2>>'<LOG_DIR>/stderr'; `
 
@@ -104,6 +101,9 @@ func environment(l yarn.Launch) ([]*protocol.StringStringMap, error) {
 func checkVariable(name, value string) error {
 	if !variableName.MatchString(name) {
 		return fmt.Errorf("%.100q cannot name an environment variable: use letters, digits and underscores", name)
+	}
+	if len(name) > maxVariableName {
+		return fmt.Errorf("the name of the variable %.40s... has %d bytes, above the limit of %d", name, len(name), maxVariableName)
 	}
 	if slices.Contains(reservedVariables, name) {
 		return fmt.Errorf("the variable %s cannot be set, as the NodeManager or its shell sets it", name)
