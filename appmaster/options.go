@@ -37,7 +37,8 @@ type Options struct {
 	// and gang while it runs, and must not call their methods.
 	Logger *slog.Logger
 	// Dial opens connections, and Listen the ports of the channel and the status page. Nil uses
-	// the network. Listen is asked for port 0 on the container's host; replace it to keep to a
+	// the network. Listen is asked for port 0 on the container's host, and then for ":0" if that
+	// name turns out to be loopback or not one of its addresses. Replace it to keep to a
 	// range of ports, or to listen on other interfaces.
 	Dial   yarn.Dialer
 	Listen func(ctx context.Context, network, address string) (net.Listener, error)

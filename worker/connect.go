@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,15 +21,23 @@ import (
 
 var errDismissed = errors.New("the ApplicationMaster has dismissed this worker")
 
+// firstContact is the default patience of a worker that has never reached an ApplicationMaster. It
+// is short because only the worker's exit can tell anybody that the way is blocked.
+const firstContact = time.Minute
+
 // A finder finds the ApplicationMaster, of whichever attempt.
 type finder struct {
 	*Options
 	dialer  *workerlink.Dialer
 	hello   *pb.Hello
 	address string
+	// contactLimit is how long it tries until reached, which says that some connection has opened.
+	contactLimit time.Duration
+	reached      bool
 }
 
 func newFinder(o *Options) (*finder, error) {
+	contactLimit := cmp.Or(o.Patience, firstContact)
 	if err := o.complete(); err != nil {
 		return nil, err
 	}
@@ -37,7 +46,7 @@ func newFinder(o *Options) (*finder, error) {
 		return nil, err
 	}
 	hello := &pb.Hello{Version: workerlink.Version, Container: o.getenv("CONTAINER_ID"), Group: o.getenv(workerlink.EnvGroup)}
-	return &finder{Options: o, dialer: dialer, hello: hello, address: o.getenv(workerlink.EnvAddress)}, nil
+	return &finder{Options: o, dialer: dialer, hello: hello, address: o.getenv(workerlink.EnvAddress), contactLimit: contactLimit}, nil
 }
 
 // find returns a session with an ApplicationMaster that has accepted this worker.
@@ -52,6 +61,9 @@ func (f *finder) find(ctx context.Context) (*session, error) {
 			return s, err
 		case status.Code(err) == codes.FailedPrecondition:
 			return nil, fmt.Errorf("the ApplicationMaster refused this worker: %s", status.Convert(err).Message())
+		case patience.Err() == nil && !f.reached && time.Since(start) >= f.contactLimit:
+			return nil, fmt.Errorf("could not connect to the ApplicationMaster at %s within %v (%s); check that this host "+
+				"resolves that name to the right address, and that no firewall blocks the port", f.address, f.contactLimit, status.Convert(err).Message())
 		case patience.Err() == nil:
 			reason = errors.Join(err, f.readAddress(patience))
 		}
@@ -114,6 +126,7 @@ func (f *finder) attach(ctx, patience context.Context) (*session, error) {
 	defer context.AfterFunc(patience, func() { s.cancel(nil) })()
 
 	if s.stream, err = pb.NewChannelClient(conn).Attach(s.ctx); err == nil {
+		f.reached = true
 		s.send(&pb.Report{Hello: f.hello})
 		_, err = s.receive()
 	}

@@ -24,7 +24,8 @@ import (
 type Options struct {
 	// Patience is how long the worker goes on looking for an ApplicationMaster, at its start and
 	// each time that it loses one. Zero means 15 minutes, which outlasts the 10 that YARN takes to
-	// replace an ApplicationMaster whose node has died.
+	// replace an ApplicationMaster whose node has died; but only one minute for a worker that has
+	// never managed to connect, so that a blocked port is soon reported.
 	Patience time.Duration
 	// Logger hears when the ApplicationMaster is lost and found. Nil discards.
 	Logger *slog.Logger
