@@ -36,7 +36,7 @@ type Client struct {
 	log     *slog.Logger
 
 	token      atomic.Pointer[yarn.Token]
-	channel    *failover.Channel
+	channel    *failover.Route
 	scheduler  protocol.ApplicationMasterProtocolClient
 	lookups    *client.Client
 	nodeTokens am.NodeTokens
@@ -149,7 +149,11 @@ func (c *Client) open() (err error) {
 	c.carrier = am.Carry(&am.Link{
 		Config: c.conf, Options: c.caller, Life: c.life, Queue: c.queue, Tokens: &c.nodeTokens, Starts: starts{c},
 	})
-	if c.channel, err = failover.Scheduler(c.conf, func() yarn.Token { return *c.token.Load() }, c.caller); err != nil {
+	var node string
+	if c.options.Container != nil {
+		node = c.options.Container.Host
+	}
+	if c.channel, err = failover.SchedulerRoute(c.conf, node, func() yarn.Token { return *c.token.Load() }, c.caller); err != nil {
 		return err
 	}
 	c.scheduler = protocol.NewApplicationMasterProtocolClient(c.channel)
