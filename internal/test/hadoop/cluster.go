@@ -16,11 +16,13 @@ import (
 	"time"
 )
 
-// Cluster is a set of real daemons on loopback. They run as the current user,
-// who is therefore the administrator of YARN and HDFS.
+// Cluster is a set of real daemons, on loopback or on hosts of their own. They
+// run as the current user, who is therefore the administrator of YARN and HDFS.
 type Cluster struct {
 	Name    string
 	Version string
+	// Host is where the master daemons and the test run: 127.0.0.1, or a name with [Options.Hosts].
+	Host string
 	// Dir holds every file of the cluster, and is removed with it.
 	Dir string
 	// ConfDir holds site files for clients.
@@ -35,9 +37,12 @@ type Cluster struct {
 	NameNodes, DataNodes []*Daemon
 	// NameNode and DataNode are the first of each, and nil without [Options.HDFS].
 	NameNode, DataNode *Daemon `json:"-"`
-	// ZooKeeper is nil without [Options.HA].
+	// ZooKeeper is nil without [Options.HA] or [Options.Federation].
 	ZooKeeper *Daemon
+	// YARNRouter is nil without [Options.Federation].
+	YARNRouter *Daemon
 
+	hosts    map[string]*host // the nodes, by name, with [Options.Hosts]
 	cleanups []func() error
 	builds   sync.Map // package path to func() (string, error)
 	watched  sync.Map // the tests that will log daemons' output if they fail
@@ -57,7 +62,7 @@ func Start(t testing.TB, opts Options) *Cluster {
 // New waits for the machine to be free of other processes' clusters, starts
 // one, and returns when every node has registered.
 func New(opts Options) (*Cluster, error) {
-	c := &Cluster{Name: opts.Name, Version: cmp.Or(opts.Version, Version())}
+	c := &Cluster{Name: opts.Name, Version: cmp.Or(opts.Version, Version()), Host: loopback}
 	if attached, err := attach(c.Name, c.Version); attached != nil || err != nil {
 		return attached, err
 	}
@@ -79,7 +84,17 @@ func (c *Cluster) start(opts Options) error {
 	if err := c.claimFolder(lock); err != nil {
 		return err
 	}
+	if opts.Hosts {
+		if err := c.startHosts(opts.Nodes); err != nil {
+			return err
+		}
+	}
 	c.layOut(opts)
+	if opts.Federation {
+		if err := c.layOutFederation(); err != nil {
+			return err
+		}
+	}
 	if opts.Prepare != nil {
 		if err := opts.Prepare(c); err != nil {
 			return err
@@ -170,7 +185,7 @@ func (c *Cluster) Close() error {
 
 // Daemons returns all the daemons.
 func (c *Cluster) Daemons() []*Daemon {
-	all := slices.Concat([]*Daemon{c.ZooKeeper}, c.NameNodes, c.DataNodes, c.ResourceManagers, c.NodeManagers)
+	all := slices.Concat([]*Daemon{c.ZooKeeper}, c.NameNodes, c.DataNodes, c.ResourceManagers, c.NodeManagers, []*Daemon{c.YARNRouter})
 	return slices.DeleteFunc(all, func(d *Daemon) bool { return d == nil })
 }
 

@@ -128,7 +128,7 @@ func (d *Daemon) writeConf() error {
 func (d *Daemon) program(args ...string) Program {
 	p := d.cluster.Java(d.Class, args...)
 	p.ConfDir = d.ConfDir()
-	p.sources = d.Sources
+	p.sources, p.jars = d.Sources, d.Jars
 	p.Flags = slices.Concat(p.Flags, []string{"-Djava.io.tmpdir=" + d.Dir}, d.Flags)
 	p.Env = slices.Concat(p.Env, []string{ownerVariable + "=" + d.Dir + "/", "HADOOP_CONF_DIR=" + d.ConfDir()}, d.Env)
 	return p
@@ -147,7 +147,7 @@ func (d *Daemon) launch() error {
 	d.logOffset = len(d.Log())
 	cmd.Dir, cmd.Stdout, cmd.Stderr = d.Dir, log, log
 	cmd.SysProcAttr = ownSession()
-	if err := cmd.Start(); err != nil {
+	if err := d.Enter(cmd).Start(); err != nil {
 		return fmt.Errorf("starting %s: %w", d.Name, err)
 	}
 	exited := make(chan struct{})

@@ -9,6 +9,9 @@
 // cluster between them. A machine runs one cluster at a time: a second process
 // waits its turn, so give go test a generous -timeout.
 //
+// With [Options.Hosts] each node is a host of its own, on a private network
+// that [Isolate] has moved the test to. That needs iproute2 and util-linux.
+//
 // Three environment variables steer it:
 //
 //	YARNKIT_HADOOP_VERSION  the release to use where a test names none

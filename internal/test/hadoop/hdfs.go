@@ -35,7 +35,7 @@ func (c *Cluster) layOutHDFS(opts Options) {
 }
 
 func (c *Cluster) layOutNameNode(name string) *Daemon {
-	nn := c.newDaemon(name, loopback, "org.apache.hadoop.hdfs.server.namenode.NameNode", "NameNode RPC up at")
+	nn := c.newDaemon(name, c.Host, "org.apache.hadoop.hdfs.server.namenode.NameNode", "NameNode RPC up at")
 	nn.addWebFolders("hdfs")
 	c.NameNodes = append(c.NameNodes, nn)
 	return nn
@@ -63,7 +63,7 @@ func (c *Cluster) layOutNameService() {
 }
 
 func (c *Cluster) layOutDataNode(name string, node Node) {
-	dn := c.newDaemon(name, cmp.Or(node.Host, loopback),
+	dn := c.newDaemon(name, cmp.Or(node.Host, c.Host),
 		"org.apache.hadoop.hdfs.server.datanode.DataNode", "Successfully sent block report")
 	maps.Copy(dn.Settings, Settings{
 		"dfs.datanode.hostname":     dn.Host,

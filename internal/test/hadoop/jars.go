@@ -46,6 +46,16 @@ func Jars(version string) (string, error) {
 	})
 }
 
+// Jar returns the path of one of Hadoop's jars that [Jars] leaves out, and fetches it the first
+// time. It does not fetch what that jar depends on.
+func Jar(version, artifact string) (string, error) {
+	dir, err := cached(version, artifact, func(dir string) error {
+		return run(exec.Command("mvn", "--batch-mode", "--quiet", "dependency:copy",
+			"-Dartifact=org.apache.hadoop:"+artifact+":"+version, "-DoutputDirectory="+dir))
+	})
+	return filepath.Join(dir, artifact+"-"+version+".jar"), err
+}
+
 func pomFor(version string) string {
 	var dependencies strings.Builder
 	add := func(artifact, extra string) {

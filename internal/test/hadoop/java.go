@@ -51,6 +51,7 @@ type Program struct {
 	Stock bool
 
 	sources []string // further files whose classes go before Hadoop's
+	jars    []string // further jars, which go after Hadoop's
 	cluster *Cluster
 }
 
@@ -93,7 +94,7 @@ func (p Program) Command(ctx context.Context) (*exec.Cmd, error) {
 	cmd.Env = slices.Concat([]string{
 		"PATH=" + os.Getenv("PATH"),
 		"LANG=C.UTF-8",
-		"CLASSPATH=" + strings.Join(slices.Concat(before, jars, after), ":"),
+		"CLASSPATH=" + strings.Join(slices.Concat(before, jars, p.jars, after), ":"),
 	}, p.Env)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	return cmd, nil

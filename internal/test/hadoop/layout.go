@@ -48,8 +48,15 @@ func (c *Cluster) layOut(opts Options) {
 	}
 	switch {
 	case opts.NoYARN:
+	case opts.Federation:
+		c.layOutZooKeeper()
+		for i := range opts.Nodes {
+			name := fmt.Sprint("rm", i+1)
+			c.layOutResourceManager(name, "."+name, opts)
+		}
 	case opts.HA:
 		c.layOutZooKeeper()
+		c.layOutFailover()
 		c.layOutResourceManager("rm1", ".rm1", opts)
 		c.layOutResourceManager("rm2", ".rm2", opts)
 	default:
@@ -58,9 +65,12 @@ func (c *Cluster) layOut(opts Options) {
 	var racks strings.Builder
 	for i, node := range opts.Nodes {
 		node.Host = cmp.Or(node.Host, fmt.Sprintf("127.0.0.%d", i+2))
+		if opts.Hosts {
+			node.Host = hostName(i + 1)
+		}
 		node.Rack = cmp.Or(node.Rack, "/default-rack")
 		c.layOutNodeManager(fmt.Sprintf("nm%d", i+1), node)
-		fmt.Fprintln(&racks, strings.Replace(node.Host, "localhost", loopback, 1), node.Rack)
+		fmt.Fprintln(&racks, c.ipOf(node.Host), node.Rack)
 	}
 	for _, rm := range c.ResourceManagers {
 		rm.Files["racks"] = racks.String()
@@ -82,12 +92,13 @@ func (e *Extras) add(more Extras) {
 	maps.Copy(e.Settings, more.Settings)
 	maps.Copy(e.Files, more.Files)
 	e.Sources = slices.Concat(e.Sources, more.Sources)
+	e.Jars = slices.Concat(e.Jars, more.Jars)
 	e.Flags = slices.Concat(e.Flags, more.Flags)
 	e.Env = slices.Concat(e.Env, more.Env)
 }
 
 func (c *Cluster) layOutResourceManager(name, keySuffix string, opts Options) {
-	rm := c.newDaemon(name, loopback,
+	rm := c.newDaemon(name, c.Host,
 		"org.apache.hadoop.yarn.server.resourcemanager.ResourceManager", "Transitioned to active state")
 	if opts.HA {
 		rm.ReadyLine = "Transitioned to standby state"
@@ -121,20 +132,27 @@ func (c *Cluster) layOutNodeManager(name string, node Node) {
 		"yarn.nodemanager.local-dirs":        filepath.Join(nm.Dir, "local"),
 		"yarn.nodemanager.log-dirs":          filepath.Join(nm.Dir, "logs"),
 	})
+	if node.LoopbackName { // Without this, no other host could reach the NodeManager.
+		nm.Settings["yarn.nodemanager.bind-host"] = "0.0.0.0"
+	}
 	nm.add(node.Extras)
 	c.NodeManagers = append(c.NodeManagers, nm)
 }
 
 func (c *Cluster) layOutZooKeeper() {
-	zk := c.newDaemon("zookeeper", loopback,
+	zk := c.newDaemon("zookeeper", c.Host,
 		"org.apache.zookeeper.server.ZooKeeperServerMain", "Snapshot taken in")
 	_, port, _ := strings.Cut(zk.Address, ":")
 	zk.Args = []string{"conf/zoo.cfg"}
 	zk.Files["zoo.cfg"] = strings.Join([]string{
 		"tickTime=500", "dataDir=./data", "forceSync=no", "admin.enableServer=false",
-		"clientPortAddress=" + loopback, "clientPort=" + port,
+		"clientPortAddress=" + c.Host, "clientPort=" + port,
 	}, "\n")
 	c.ZooKeeper = zk
+}
+
+func (c *Cluster) layOutFailover() {
+	zk := c.ZooKeeper
 	maps.Copy(c.Settings, Settings{
 		"hadoop.zk.address":                     zk.Address,
 		"hadoop.zk.timeout-ms":                  "6000",
@@ -164,6 +182,9 @@ func FreeAddress(host string) string {
 	for range portCount {
 		port := firstPort + (portOffset+portsIssued.Add(1))%portCount
 		address := net.JoinHostPort(host, strconv.Itoa(int(port)))
+		if host != masterName && strings.HasSuffix(host, domain) {
+			return address // A node's host is new, so all its ports are free.
+		}
 		var listener net.Listener
 		if listener, err = net.Listen("tcp", address); err == nil && listener.Close() == nil {
 			return address

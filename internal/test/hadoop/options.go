@@ -20,7 +20,7 @@ type Options struct {
 	// HDFS adds a NameNode and a DataNode, and makes them the default file system.
 	HDFS bool
 	// DataNodes, with HDFS, has an entry for each DataNode. The default is one. Their default
-	// Host is 127.0.0.1, since a NameNode gives out the address that a DataNode calls it from.
+	// Host is [Cluster.Host], since a NameNode gives out the address that a DataNode calls it from.
 	DataNodes []Node
 	// NameNodeHA, with HDFS, runs the NameNodes nn1 and nn2 as [NameService]. The first starts
 	// active, and only [Cluster.ActivateNameNode] changes that.
@@ -29,6 +29,13 @@ type Options struct {
 	NoYARN bool
 	// HA runs two ResourceManagers and a ZooKeeper server.
 	HA bool
+	// Hosts gives each node a network namespace, a name and a hosts file of its own:
+	// node1.yarnkit.test, and so on. The other daemons stay with the test, on
+	// master.yarnkit.test. All see the same files. It needs [Isolate].
+	Hosts bool
+	// Federation, with Hosts, gives each node a ResourceManager of its own, and runs a
+	// Router and a ZooKeeper server. Version must be [ShellVersion].
+	Federation bool
 	// Settings go to every daemon and to clients.
 	Settings Settings
 	// ResourceManager holds what only the ResourceManagers get.
@@ -45,8 +52,12 @@ type Options struct {
 // 8192 MB and 8 vcores.
 type Node struct {
 	// Host is a loopback address, or "localhost". The default is 127.0.0.2 for
-	// the first node, 127.0.0.3 for the second, and so on.
+	// the first node, 127.0.0.3 for the second, and so on. [Options.Hosts]
+	// overrides it.
 	Host string
+	// LoopbackName makes the node's own hosts file give 127.0.1.1 for its name, as
+	// Debian's does. It needs [Options.Hosts].
+	LoopbackName bool
 	// Rack is the name that the ResourceManager resolves Host to, such as "/east".
 	Rack string
 	Extras
@@ -60,6 +71,8 @@ type Extras struct {
 	Files map[string]string
 	// Sources are Java files whose classes go first on the classpath.
 	Sources []string
+	// Jars are the paths of further jars for the classpath. See [Jar].
+	Jars []string
 	// Flags are JVM flags.
 	Flags []string
 	// Env holds environment variables, as KEY=value.

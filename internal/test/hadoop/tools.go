@@ -15,9 +15,13 @@ import (
 
 // Java returns a program that runs a main class as a client of the cluster.
 func (c *Cluster) Java(class string, args ...string) Program {
+	hosts := filepath.Join(c.Dir, "hosts")
+	if c.hosts != nil {
+		hosts = "/etc/hosts" // Each host has its own.
+	}
 	return Program{
 		Class: class, Args: args, Version: c.Version, ConfDir: c.ConfDir,
-		Flags: slices.Concat([]string{"-Djdk.net.hosts.file=" + filepath.Join(c.Dir, "hosts"), "-Duser.home=" + c.Dir}, c.Flags),
+		Flags: slices.Concat([]string{"-Djdk.net.hosts.file=" + hosts, "-Duser.home=" + c.Dir}, c.Flags),
 		Env:   slices.Clone(c.Env),
 
 		cluster: c,

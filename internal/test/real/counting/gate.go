@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 const (
@@ -29,15 +31,19 @@ type gate struct {
 	waiting, earlyReads atomic.Int32
 }
 
-func newGate(t *testing.T) *gate {
+// newGate serves on host, which the nodes must be able to reach.
+func newGate(t *testing.T, host string) *gate {
 	g := &gate{open: make(chan struct{})}
-	server := httptest.NewServer(g)
+	listener, err := net.Listen("tcp", net.JoinHostPort(host, "0"))
+	require.NoError(t, err)
+	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: g}}
+	server.Start()
 	t.Cleanup(func() {
 		server.CloseClientConnections()
 		server.Close()
 	})
 	_, port, _ := net.SplitHostPort(server.Listener.Addr().String())
-	g.url = "webhdfs://localhost:" + port
+	g.url = "webhdfs://" + net.JoinHostPort(host, port)
 	return g
 }
 

@@ -59,7 +59,7 @@ type Run struct {
 // waits halfway. rm must be the same user's.
 func Start(t *testing.T, c *hadoop.Cluster, rm *client.Client, env ...string) *Run {
 	r := &Run{
-		t: t, rm: rm, gate: newGate(t), random: rand.New(rand.NewPCG(1, 2)), exited: make(chan struct{}),
+		t: t, rm: rm, gate: newGate(t, c.Host), random: rand.New(rand.NewPCG(1, 2)), exited: make(chan struct{}),
 		counts: map[string]int{earlyWord: 1, gateWord: gateFiles},
 	}
 	staging, err := appsubmit.CheckStaging(t.Context(), rm)
