@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"time"
 
 	"google.golang.org/grpc"
@@ -68,11 +67,17 @@ func Encode(request any) ([]byte, error) {
 //
 // The reply is a protocol buffer, or an [encoding.BinaryUnmarshaler] of one.
 func (c *Conn) Call(ctx context.Context, method string, body []byte, reply any) (sent bool, err error) {
+	return c.CallAs(ctx, c.ids.Next(), method, body, reply)
+}
+
+// CallAs is [Conn.Call] under an id of the caller's. All calls on one connection must
+// have their ids from one source, and no two in flight may have the same.
+func (c *Conn) CallAs(ctx context.Context, id CallID, method string, body []byte, reply any) (sent bool, err error) {
 	if err := ctx.Err(); err != nil {
 		return false, err
 	}
 	done := make(chan outcome, 1)
-	if err := c.enqueue(method, body, done); err != nil {
+	if err := c.enqueue(id, method, body, done); err != nil {
 		return false, WithMethod(err, method)
 	}
 	select {
@@ -112,7 +117,7 @@ func WithMethod(err error, method string) error {
 	return &named
 }
 
-func (c *Conn) enqueue(method string, body []byte, done chan<- outcome) error {
+func (c *Conn) enqueue(id CallID, method string, body []byte, done chan<- outcome) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.err != nil {
@@ -121,10 +126,10 @@ func (c *Conn) enqueue(method string, body []byte, done chan<- outcome) error {
 	if c.draining {
 		return ErrClosed
 	}
-	id := (*c.header.CallId + 1) & math.MaxInt32
-	*c.header.CallId, *c.request.MethodName = id, method
+	c.header.ClientId, *c.header.CallId, *c.header.RetryCount = id.client, id.number, id.Retries
+	*c.request.MethodName = method
 	c.send(appendFrameWithBody(c.out, body, c.header, c.request))
-	c.pending[id] = pendingCall{outcome: done, sent: c.lastUsed}
+	c.pending[id.number] = pendingCall{outcome: done, sent: c.lastUsed}
 	return nil
 }
 

@@ -3,7 +3,6 @@ package rpc
 import (
 	"bufio"
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
 	"net"
@@ -26,6 +25,7 @@ type Config struct {
 type Conn struct {
 	net      net.Conn
 	timeouts Timeouts
+	ids      CallIDs
 	wake     chan struct{} // tells the writer that out is not empty
 	failed   chan struct{}
 	loops    sync.WaitGroup
@@ -75,17 +75,13 @@ func Open(ctx context.Context, conn net.Conn, config Config) (*Conn, error) {
 }
 
 func newConn(conn net.Conn, config Config) *Conn {
-	header := requestHeader(idNone)
-	header.RetryCount = new(int32(0))
-	header.ClientId = make([]byte, 16)
-	rand.Read(header.ClientId)
 	return &Conn{
 		net:      conn,
 		timeouts: config.Timeouts,
 		wake:     make(chan struct{}, 1),
 		failed:   make(chan struct{}),
 		pending:  map[int32]pendingCall{},
-		header:   header,
+		header:   requestHeader(idNone),
 		request: &pb.RequestHeader{
 			MethodName:                 new(string),
 			DeclaringClassProtocolName: new(javaProtocol(config.Service)),
@@ -117,6 +113,9 @@ func (c *Conn) Close() {
 	c.fail(ErrClosed)
 	c.loops.Wait()
 }
+
+// Abort ends the connection at once. The calls in flight fail with a [*NetworkError] that holds reason.
+func (c *Conn) Abort(reason error) { c.fail(&NetworkError{reason}) }
 
 // fail ends the connection, and every call in flight, with the first reason given.
 func (c *Conn) fail(reason error) {

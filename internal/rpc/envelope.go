@@ -24,7 +24,15 @@ func SplitMethod(fullMethod string) (service, method string) {
 }
 
 // javaProtocol returns the name by which Hadoop knows a service: that of its Java interface.
-func javaProtocol(service string) string { return "org.apache.hadoop.yarn.api." + service + "PB" }
+func javaProtocol(service string) string {
+	switch service {
+	case "ClientNamenodeProtocol":
+		return "org.apache.hadoop.hdfs.protocol.ClientProtocol"
+	case "ClientDatanodeProtocol":
+		return "org.apache.hadoop.hdfs.protocol.ClientDatanodeProtocol"
+	}
+	return "org.apache.hadoop.yarn.api." + service + "PB"
+}
 
 // requestHeader returns the header of a frame that is not a call.
 //

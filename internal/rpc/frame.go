@@ -51,13 +51,23 @@ var (
 type NetworkError struct{ Err error }
 
 func (e *NetworkError) Error() string {
-	if errors.Is(e.Err, io.EOF) || errors.Is(e.Err, io.ErrUnexpectedEOF) {
+	if e.hungUp() {
 		return "the peer closed the connection"
 	}
 	return e.Err.Error()
 }
 
-func (e *NetworkError) Unwrap() error { return e.Err }
+// Unwrap hides [io.EOF], which the reader of a file could take for the file's end.
+func (e *NetworkError) Unwrap() error {
+	if e.hungUp() {
+		return nil
+	}
+	return e.Err
+}
+
+func (e *NetworkError) hungUp() bool {
+	return errors.Is(e.Err, io.EOF) || errors.Is(e.Err, io.ErrUnexpectedEOF)
+}
 
 // networkIO marks the errors of a connection, to tell them from errors in what it carries.
 type networkIO struct{ io.ReadWriter }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -21,6 +22,8 @@ type Channel struct {
 	dial   yarn.Dialer
 	trace  yarn.Tracer
 	logger *slog.Logger
+	ids    rpc.CallIDs
+	heard  atomic.Bool
 
 	lifetime context.Context
 	stop     context.CancelFunc
@@ -40,6 +43,8 @@ type link struct {
 	*rpc.Conn
 	index int // of the address
 	token yarn.Token
+	// doubted is set while [Channel.lookForSuccessor] runs. The channel's mu guards it.
+	doubted bool
 }
 
 // dialling is an attempt to connect, whose outcome all waiting calls share.
@@ -55,6 +60,9 @@ var _ grpc.ClientConnInterface = (*Channel)(nil)
 func (c *Channel) NewStream(context.Context, *grpc.StreamDesc, string, ...grpc.CallOption) (grpc.ClientStream, error) {
 	return nil, rpc.ErrNoStreams
 }
+
+// HasHeard reports whether any of the addresses has ever answered, if only with a refusal.
+func (c *Channel) HasHeard() bool { return c.heard.Load() }
 
 // Close fails the calls in progress with [ErrClosed] and waits for the channel's goroutines. It returns nil.
 func (c *Channel) Close() error {

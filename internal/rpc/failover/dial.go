@@ -18,8 +18,8 @@ const (
 	slowDial = 3 * time.Second
 )
 
-// A race finds the address that answers. Only the active ResourceManager listens,
-// so the first login to succeed wins, and a silent address delays nobody.
+// A race finds the address that answers. Only the active ResourceManager listens, and only
+// the active NameNode passes the probe. So the first to succeed wins, and a silent address delays nobody.
 type race struct {
 	*Channel
 	results chan raceResult
@@ -58,12 +58,16 @@ func (c *Channel) race(first int) (*link, error) {
 
 // run returns a success or a refusal, or nil once every address has failed to answer.
 func (r *race) run(ctx context.Context) *raceResult {
-	tick, slow := time.Tick(headStart), time.After(slowDial)
+	tick, slow := time.NewTicker(headStart), time.After(slowDial)
+	defer tick.Stop()
 	r.startNext(ctx)
 	for slices.Contains(r.busy, true) {
 		select {
-		case <-tick: // also tries again an address that refused, which may win an election meanwhile
+		case <-tick.C: // also tries again an address that refused, which may win an election meanwhile
 			r.startNext(ctx)
+			if r.probe != "" && r.started >= len(r.addresses) {
+				tick.Reset(probeEvery)
+			}
 		case <-slow:
 			r.logger.Warn("waiting for the "+r.daemon+" to answer", "address", strings.Join(r.addresses, ","), "timeout", r.connectTimeout)
 		case result := <-r.results:
@@ -114,8 +118,14 @@ func (c *Channel) open(ctx context.Context, index int) (*link, error) {
 		}
 		return nil, &addressError{address, &rpc.NetworkError{Err: err}}
 	}
-	login := c.login(address)
+	login := c.login(ctx, address)
 	conn, err := rpc.Open(ctx, raw, rpc.Config{Service: c.service, Login: login, Timeouts: c.timeouts})
+	if classify(err) != broken && !errors.Is(err, rpc.ErrWebPort) {
+		c.heard.Store(true)
+	}
+	if err == nil && c.probe != "" {
+		err = c.checkActive(ctx, conn)
+	}
 	if err == nil {
 		return &link{Conn: conn, index: index, token: login.Token}, nil
 	}

@@ -48,16 +48,16 @@ type failureKind int
 const (
 	final   failureKind = iota
 	broken              // the connection failed
-	standby             // not applied; ask another ResourceManager
+	standby             // not applied; ask another daemon of the set
 	busy                // not applied; ask the same daemon later
 )
 
 func classify(err error) failureKind {
 	if remote, ok := errors.AsType[*yarn.RemoteError](err); ok {
 		switch remote.Exception() {
-		case "StandbyException":
+		case "StandbyException", "ObserverRetryOnActiveException":
 			return standby
-		case "RetriableException", "NMNotYetReadyException":
+		case "RetriableException", "NMNotYetReadyException", "SafeModeException":
 			return busy
 		}
 		return final
@@ -137,7 +137,7 @@ func (c *Channel) failure(k *call, err error) error {
 		err = fmt.Errorf("%s: %w", k.method, err)
 	default:
 		if errors.Is(err, rpc.ErrWebPort) && c.origin != "" {
-			advice = "check " + c.origin + " (by default clients use port 8032, and ApplicationMasters 8030)"
+			advice = "check " + c.origin + " (by default " + c.usualPorts + ")"
 		}
 		err = fmt.Errorf("%s: the %s at %s: %w", k.method, c.daemon, k.address, err)
 	}

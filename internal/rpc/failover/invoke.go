@@ -33,6 +33,7 @@ func Resent(resent *bool) grpc.CallOption { return resentOption{resent: resent} 
 
 // A call is one Invoke, over all its tries.
 type call struct {
+	id      rpc.CallID
 	method  string
 	body    []byte
 	reply   any // as for [rpc.Conn.Call]
@@ -45,9 +46,9 @@ type call struct {
 	backoff      *backoff.ExponentialBackOff // from the first failure on
 }
 
-// Invoke makes a call for a generated stub. Every try sends the same bytes.
+// Invoke makes a call for a generated stub. Every try sends the same bytes under the same id.
 func (c *Channel) Invoke(ctx context.Context, fullMethod string, request, reply any, options ...grpc.CallOption) (err error) {
-	k := call{reply: reply, options: options}
+	k := call{id: c.ids.Next(), reply: reply, options: options}
 	_, k.method = rpc.SplitMethod(fullMethod)
 	if k.body, err = rpc.Encode(request); err != nil {
 		return c.failure(&k, err)
@@ -86,7 +87,11 @@ func (c *Channel) try(ctx context.Context, k *call) (err error) {
 	if err != nil {
 		return err
 	}
-	sent, err := l.Call(ctx, k.method, k.body, k.reply)
+	if c.probe != "" {
+		defer c.doubtSilence(l).Stop()
+	}
+	sent, err := l.CallAs(ctx, k.id, k.method, k.body, k.reply)
+	k.id.Retries++
 	if err == nil {
 		return nil
 	}
@@ -110,7 +115,7 @@ func (c *Channel) prepareRetry(ctx context.Context, k *call, err error) error {
 		return nil
 	case kind == final:
 		return c.failure(k, err)
-	case k.maybeApplied && !resendable[k.method]:
+	case k.maybeApplied && !c.mayResend(k.method):
 		return c.notResent(k, err)
 	case kind == broken && !c.worthWaitingFor():
 		return c.neverAnswered(k, err)

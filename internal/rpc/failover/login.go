@@ -18,19 +18,27 @@ import (
 
 const fallbackKey = "ipc.client.fallback-to-simple-auth-allowed"
 
-// userLogin logs a user in to the ResourceManager's client port.
+// userLogin logs a user in to a NameNode, or to the ResourceManager's client port.
 type userLogin struct {
 	conf        *yarnconf.Config
 	credentials *auth.Credentials
 	protection  sasl.Levels
 	secured     bool
+
+	daemon string // as messages name it
+	// principalKey is the setting that names the daemon's Kerberos principal.
+	principalKey string
+	// anyService also accepts any other principal of the daemon's host.
+	anyService bool
+	// token returns the delegation token for the daemon at an address, or the zero token.
+	token func(ctx context.Context, address string) yarn.Token
 }
 
 func newUserLogin(conf *yarnconf.Config, credentials *auth.Credentials, protection sasl.Levels) (*userLogin, error) {
-	return &userLogin{conf, credentials, protection, kerberos.Enabled(conf)}, kerberos.CheckMethod(conf)
+	return &userLogin{conf: conf, credentials: credentials, protection: protection, secured: kerberos.Enabled(conf)}, kerberos.CheckMethod(conf)
 }
 
-func (u *userLogin) at(address string) rpc.Login {
+func (u *userLogin) at(ctx context.Context, address string) rpc.Login {
 	login := rpc.Login{
 		User:       u.credentials.User(),
 		RealUser:   u.credentials.RealUser(),
@@ -40,14 +48,20 @@ func (u *userLogin) at(address string) rpc.Login {
 	if tickets := kerberos.LoginOf(u.credentials); tickets != nil {
 		host, _, _ := net.SplitHostPort(address)
 		login.Kerberos = func(ctx context.Context, offered string) (sasl.Mechanism, error) {
-			server, err := tickets.CheckServer(ctx, u.conf, "yarn.resourcemanager.principal", host, offered)
+			server, err := tickets.CheckServer(ctx, u.conf, u.principalKey, host, offered)
+			if err != nil && u.anyService {
+				service, _, _ := strings.Cut(offered, "/")
+				if other, otherErr := tickets.CheckServer(ctx, u.conf.With(u.principalKey, service+"/_HOST"), u.principalKey, host, offered); otherErr == nil {
+					server, err = other, nil
+				}
+			}
 			if err != nil {
 				return nil, err
 			}
 			return tickets.SASL(ctx, server, u.protection)
 		}
 	} else if u.secured {
-		login.Token = delegationToken(u.credentials.Tokens(), address)
+		login.Token = u.token(ctx, address)
 	}
 	return login
 }
@@ -69,7 +83,7 @@ func (u *userLogin) advise(err error) string {
 		case refusal.Kerberos && !u.secured:
 			return "the cluster needs Kerberos, but hadoop.security.authentication is simple here: use the cluster's own core-site.xml, and run kinit"
 		case refusal.Kerberos:
-			return "there is neither a Kerberos login nor a ResourceManager delegation token: run kinit, or use a keytab"
+			return "there is neither a Kerberos login nor a " + u.daemon + " delegation token: run kinit, or use a keytab"
 		case refusal.Simple:
 			return "the configuration asks for Kerberos, which this cluster does not use; to go on without it, set " + fallbackKey
 		}

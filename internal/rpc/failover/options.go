@@ -20,6 +20,7 @@ const (
 	clientProtocol    = "ApplicationClientProtocol"
 	masterProtocol    = "ApplicationMasterProtocol"
 	containerProtocol = "ContainerManagementProtocol"
+	nameNodeProtocol  = "ClientNamenodeProtocol"
 )
 
 // A target is all that a Channel knows of its daemon. It never changes.
@@ -28,13 +29,17 @@ type target struct {
 	service   string
 	addresses []string
 	origin    string // of the addresses, for messages; empty if they came from the cluster
+	// usualPorts is for the message about a wrong port.
+	usualPorts string
 
 	// login says how to log in at an address, at the moment of dialling.
-	login func(address string) rpc.Login
+	login func(ctx context.Context, address string) rpc.Login
 	// advise says what to do about a refusal, or returns "".
 	advise func(error) string
 	// follow, if set, gives the token that an open connection must have been made with.
 	follow func() yarn.Token
+	// probe, if set, is a method without arguments that only the active daemon answers.
+	probe string
 
 	// patient is whether to keep trying a daemon that has never answered.
 	patient        bool
@@ -57,6 +62,10 @@ func Client(conf *yarnconf.Config, options caller.Options) (*Channel, error) {
 	user, err := newUserLogin(conf, options.Credentials, t.protection)
 	if err != nil {
 		return nil, err
+	}
+	user.principalKey, user.daemon = "yarn.resourcemanager.principal", t.daemon
+	user.token = func(_ context.Context, address string) yarn.Token {
+		return delegationToken(options.Credentials.Tokens(), address)
 	}
 	t.service, t.patient = clientProtocol, len(t.addresses) > 1
 	t.login, t.advise = user.at, user.advise
@@ -100,6 +109,7 @@ func resourceManager(conf *yarnconf.Config, service yarnconf.Service, key string
 		t.addresses = append(t.addresses, manager.Address)
 	}
 	t.daemon, t.origin = "ResourceManager", origin(conf, key, managers[0].ID)
+	t.usualPorts = "clients use port 8032, and ApplicationMasters 8030"
 	return t, nil
 }
 
@@ -150,7 +160,7 @@ func newTarget(conf *yarnconf.Config, budgetKey, timeoutKey string, defaultTimeo
 
 func (t *target) useToken(token func() yarn.Token) {
 	t.patient = true
-	t.login = func(string) rpc.Login { return rpc.Login{Token: token(), Protection: t.protection} }
+	t.login = func(context.Context, string) rpc.Login { return rpc.Login{Token: token(), Protection: t.protection} }
 	t.advise = func(err error) string {
 		if _, refused := errors.AsType[*rpc.NoLoginError](err); refused && token().IsZero() {
 			return fmt.Sprintf("there is no token for this %s", t.daemon)

@@ -1,7 +1,12 @@
 package failover
 
-// resendable lists the calls that may be sent again when the first copy's fate is
-// unknown. Any call is sent again if that copy certainly had no effect.
+// mayResend reports whether a call may be sent again when the first copy's fate is unknown.
+// Of the calls that yarnkit makes to a NameNode, each is harmless to repeat or is known by its id.
+func (t *target) mayResend(method string) bool {
+	return resendable[method] || t.service == nameNodeProtocol && method != "cancelDelegationToken"
+}
+
+// resendable lists YARN's calls that may be sent again. Any call is sent again if that copy certainly had no effect.
 var resendable = map[string]bool{
 	// Reads.
 	"getApplicationAttemptReport": true,

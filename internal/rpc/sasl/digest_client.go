@@ -20,9 +20,14 @@ type DigestClient struct {
 
 // NewDigestClient starts a login with a token. The uri is "protocol/server" from the server's offer.
 func NewDigestClient(identifier, password []byte, uri string, accept Levels) *DigestClient {
+	return NewDigestClientAs(asText(identifier), asText(password), uri, accept)
+}
+
+// NewDigestClientAs starts a login with a user name and password that are text already.
+func NewDigestClientAs(user, password, uri string, accept Levels) *DigestClient {
 	return &DigestClient{
-		exchange: exchange{user: asText(identifier), uri: uri, cnonce: rand.Text()},
-		password: asText(password),
+		exchange: exchange{user: user, uri: uri, cnonce: rand.Text()},
+		password: password,
 		accept:   accept,
 	}
 }

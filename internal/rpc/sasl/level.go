@@ -30,7 +30,10 @@ func (l Level) String() string { return levelNames[l] }
 type Levels []Level
 
 // ParseLevels reads the comma-separated value of hadoop.rpc.protection.
-func ParseLevels(text string) (Levels, error) {
+func ParseLevels(text string) (Levels, error) { return ParseSetting("hadoop.rpc.protection", text) }
+
+// ParseSetting is [ParseLevels] for the value of another key.
+func ParseSetting(key, text string) (Levels, error) {
 	var levels Levels
 	for name := range strings.SplitSeq(text, ",") {
 		if name = strings.TrimSpace(name); name == "" {
@@ -38,7 +41,7 @@ func ParseLevels(text string) (Levels, error) {
 		}
 		i := slices.IndexFunc(allLevels, func(l Level) bool { return strings.EqualFold(l.String(), name) })
 		if i < 0 {
-			return nil, fmt.Errorf("hadoop.rpc.protection: %q is not authentication, integrity or privacy", name)
+			return nil, fmt.Errorf("%s: %q is not authentication, integrity or privacy", key, name)
 		}
 		levels = append(levels, allLevels[i])
 	}
@@ -67,7 +70,14 @@ func (ls Levels) Choose(offered Levels) (Level, error) {
 			return l, nil
 		}
 	}
-	return 0, fmt.Errorf("hadoop.rpc.protection asks for %q, but the server offers only %q: use the cluster's own core-site.xml, or raise the level on the cluster", ls, offered)
+	return 0, &LevelError{Wanted: ls, Offered: offered}
+}
+
+// A LevelError reports a server whose levels are all weaker than those that the client accepts.
+type LevelError struct{ Wanted, Offered Levels }
+
+func (e *LevelError) Error() string {
+	return fmt.Sprintf("hadoop.rpc.protection asks for %q, but the server offers only %q: use the cluster's own core-site.xml, or raise the level on the cluster", e.Wanted, e.Offered)
 }
 
 func (ls Levels) orDefault() Levels {
