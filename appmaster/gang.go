@@ -200,7 +200,7 @@ func (g *gang) gatherWithin(ctx context.Context, timeout time.Duration) (*genera
 		return nil, fmt.Errorf("asking for the gang's containers: %w", g.refused)
 	}
 	g.current, g.state = nil, "waiting to gather again"
-	g.m.note(fmt.Errorf("%s had only %d of its %d containers after %v, and gave them back", g.options.Name, gen.live(), g.options.Size, timeout.Round(time.Second)))
+	g.m.note("%s had only %d of its %d containers after %v, and gave them back", g.options.Name, gen.live(), g.options.Size, timeout.Round(time.Second))
 	g.m.hosts.readmit(time.Now())
 	return nil, nil
 }

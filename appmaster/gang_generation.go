@@ -173,12 +173,11 @@ func (g *gang) judge(gen *generation, tries int) (f *FailedError, charged bool) 
 	}
 	failure := m.explain()
 	failure.What = fmt.Sprintf("rank %d of generation %d", m.rank, g.record.Generation)
-	noted := failure
-	g.m.note(&noted)
+	g.m.noteFailure(failure)
 	if !gen.unlucky {
 		g.m.hosts.failed(m.container.Node, &g.culprit, time.Now())
 	}
+	failure.Err = fmt.Errorf("%s: %w", failure.What, failure.Err)
 	failure.What, failure.Tries = g.options.Name, tries+1
-	failure.Err = fmt.Errorf("%s: %w", noted.What, failure.Err)
 	return &failure, !gen.unlucky
 }

@@ -1,7 +1,6 @@
 package appmaster
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -25,7 +24,7 @@ type blacklister interface {
 // hosts decides which hosts the application keeps away from.
 type hosts struct {
 	rm   blacklister
-	note func(error)
+	note func(format string, args ...any)
 	// suspects are the hosts whose latest work failed.
 	suspects map[string]*suspect
 }
@@ -45,7 +44,7 @@ type culprit struct {
 	guilty bool
 }
 
-func newHosts(rm blacklister, note func(error)) hosts {
+func newHosts(rm blacklister, note func(string, ...any)) hosts {
 	return hosts{rm: rm, note: note, suspects: make(map[string]*suspect)}
 }
 
@@ -72,7 +71,7 @@ func (h *hosts) failed(node yarn.NodeID, c *culprit, now time.Time) {
 	if len(s.strikes) == maxStrikes && s.until.IsZero() && h.excludedNodes()+len(s.nodes) < h.rm.Cluster().Nodes {
 		s.until = now.Add(exclusionTime)
 		_ = h.rm.Blacklist(node.Host)
-		h.note(fmt.Errorf("host %s is excluded for %v after %d failures in a row", node.Host, exclusionTime, maxStrikes))
+		h.note("host %s is excluded for %v after %d failures in a row", node.Host, exclusionTime, maxStrikes)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/yarnkit/yarnkit/amrmclient"
+	"github.com/yarnkit/yarnkit/appmaster/internal/logqueue"
 	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/nmclient"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -37,8 +38,8 @@ type Master struct {
 	background sync.WaitGroup
 	closers    []func()
 
-	// mu guards the rest, and all pools and gangs. Nothing that may wait is called under it, but
-	// for the logger.
+	// mu guards the rest, and all pools and gangs. Nothing that may wait is called under it, and
+	// none of the user's code, not even an Error method. Logging is allowed: log only queues.
 	mu      sync.Mutex
 	groups  []group
 	tenants map[yarn.ContainerID]tenant
@@ -59,6 +60,19 @@ func Run(ctx context.Context, options Options, job func(context.Context, *Master
 	if job == nil {
 		return errors.New("appmaster.Run needs a function")
 	}
+	logger, stopLogging := logqueue.Start(options.logger())
+	defer stopLogging()
+	options.Logger = logger
+	err := run(ctx, options, job)
+	if err != nil {
+		logger.Error("the attempt has failed", "error", err)
+	} else {
+		logger.Info("the application has succeeded")
+	}
+	return err
+}
+
+func run(ctx context.Context, options Options, job func(context.Context, *Master) error) error {
 	if err := options.complete(); err != nil {
 		return err
 	}
@@ -120,6 +134,7 @@ func (m *Master) open() error {
 	if err != nil {
 		return err
 	}
+	m.log.Info("registered", "attempt", m.Attempt(), "survivors", len(registration.Survivors))
 	m.onSurvivors(m.life, registration.Survivors)
 	m.background.Go(func() { m.end(m.rm.Run(m.life)) })
 	m.background.Go(m.publishAddress)
@@ -205,15 +220,23 @@ func (m *Master) tick(now time.Time) {
 	}
 }
 
-// note tells the log and the status page of something that went wrong. m.mu is held.
-func (m *Master) note(err error) {
-	m.log.Warn(err.Error())
-	m.history.add(time.Now(), err)
+// note records a failure in the log and on the status page. m.mu is held.
+func (m *Master) note(format string, args ...any) {
+	m.noteIn(yarn.Container{}, fmt.Sprintf(format, args...))
 }
 
-// warn is note for those who do not hold m.mu.
+// noteFailure is like note, and links to the container's logs.
+func (m *Master) noteFailure(f FailedError) { m.noteIn(f.Container, f.Error()) }
+
+func (m *Master) noteIn(c yarn.Container, text string) {
+	m.log.Warn(text)
+	m.history.add(incident{time.Now(), text, c})
+}
+
+// warn is like note, for callers who do not hold m.mu. The error may be the user's.
 func (m *Master) warn(err error) {
+	text := err.Error()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.note(err)
+	m.note("%s", text)
 }

@@ -1,14 +1,17 @@
 package appmaster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
 	"net"
+	"os"
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/caller"
+	"github.com/yarnkit/yarnkit/internal/workerlink"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -33,8 +36,10 @@ type Options struct {
 	// NoStatusPage turns the page at the tracking URL off.
 	NoStatusPage bool
 
-	// Logger hears of failures, retries and recovery. Nil discards. Its handler holds up every pool
-	// and gang while it runs, and must not call their methods.
+	// Logger receives failures, retries and the main events. If it is nil, they go to yarnkit.log
+	// in the container's log folder, which keeps the last 1 to 2 MiB; outside a container they are
+	// discarded. The handler runs on a goroutine of its own, and may call any method of a pool. If
+	// it falls 4,096 records behind, further ones are dropped and it is told how many.
 	Logger *slog.Logger
 	// Dial opens connections, and Listen the ports of the channel and the status page. Nil uses
 	// the network. Listen is asked for port 0 on the container's host, and then for ":0" if that
@@ -50,7 +55,16 @@ func (o *Options) caller() caller.Options {
 	return caller.Options{Credentials: o.Credentials, Logger: o.Logger, Dial: o.Dial, Trace: o.Trace}
 }
 
-// complete fills in the defaults.
+// logger returns the logger that is in effect.
+func (o *Options) logger() *slog.Logger {
+	dir := workerlink.LogDir(os.Getenv)
+	if o.Container != nil {
+		dir = o.Container.LogDir
+	}
+	return caller.Options{Logger: cmp.Or(o.Logger, workerlink.FileLogger(dir))}.WithoutLogin().Logger
+}
+
+// complete fills in the other defaults.
 func (o *Options) complete() (err error) {
 	if o.FileSystem != nil && o.StateDir == "" {
 		return errors.New("appmaster: FileSystem needs a StateDir on it")

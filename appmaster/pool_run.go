@@ -201,12 +201,11 @@ func (p *pool) feed(produce func(context.Context) error) error {
 		return ErrPoolClosed
 	}
 	started := p.m.spawn(func() {
-		err := produce(p.life)
-		p.m.mu.Lock()
-		defer p.m.mu.Unlock()
-		if err != nil {
+		if err := produce(p.life); err != nil {
 			p.fail(fmt.Errorf("feeding the pool: %w", err))
 		}
+		p.m.mu.Lock()
+		defer p.m.mu.Unlock()
 		p.feeding--
 		p.feeds.Done()
 		am.Signal(p.news)

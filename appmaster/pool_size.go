@@ -92,8 +92,7 @@ func (p *pool) tick(now time.Time) {
 // more of them in a row than a bad host or two would explain.
 func (p *pool) falseStart(f FailedError) {
 	f.What = "a worker"
-	noted := f
-	p.m.note(&noted)
+	p.m.noteFailure(f)
 	p.m.hosts.failed(f.Container.Node, nil, time.Now())
 	if len(p.unfinished) == 0 {
 		return

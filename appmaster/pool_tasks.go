@@ -91,8 +91,7 @@ func (p *pool) finish(t *task, output []byte, err error) {
 func (p *pool) charge(t *task, f FailedError, hopeless bool) {
 	t.tries++
 	f.What, f.Tries = t.String(), int(t.tries)
-	noted := f
-	p.m.note(&noted)
+	p.m.noteFailure(f)
 	if !hopeless {
 		if t.culprit == nil {
 			t.culprit = new(culprit)

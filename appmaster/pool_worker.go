@@ -185,7 +185,7 @@ func (w *poolWorker) tick(now time.Time) {
 		p.falseStart(FailedError{Container: w.container, Err: timeoutError(fmt.Sprintf("it did not report in within %v; does it call worker.Serve?", p.options.StartTimeout))})
 	case w.phase == workerLost && waited >= lostTimeout:
 		w.dismiss()
-		p.m.note(&FailedError{What: "a worker", Container: w.container, Err: errors.New("its connection broke, and it did not come back")})
+		p.m.noteFailure(FailedError{What: "a worker", Container: w.container, Err: errors.New("its connection broke, and it did not come back")})
 	case w.phase == workerDismissed && waited >= exitTimeout:
 		w.release()
 	}
@@ -220,7 +220,7 @@ func (w *poolWorker) blame(status yarn.ContainerStatus) {
 		}
 	}
 	f.What = "a worker"
-	p.m.note(&f)
+	p.m.noteFailure(f)
 }
 
 // clusterAtFault leaves out a start that failed: free tries at that could go on for ever.

@@ -2,7 +2,6 @@ package appmaster
 
 import (
 	"crypto/rand"
-	"errors"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -31,8 +30,10 @@ type history struct {
 }
 
 type incident struct {
-	at  time.Time
-	err error
+	at   time.Time
+	text string
+	// container is where it happened, if anywhere.
+	container yarn.Container
 }
 
 func newHistory(now time.Time) history {
@@ -43,9 +44,9 @@ func newHistory(now time.Time) history {
 
 func (h *history) sample(now time.Time) { h.throughput.Add(now, h.completed) }
 
-func (h *history) add(now time.Time, err error) {
+func (h *history) add(i incident) {
 	h.incidentCount++
-	h.incidents = append(h.incidents, incident{now, err})
+	h.incidents = append(h.incidents, i)
 	h.incidents = h.incidents[max(0, len(h.incidents)-maxIncidents):]
 }
 
@@ -90,11 +91,7 @@ func (m *Master) snapshot() statuspage.Page {
 		page.Workers = append(page.Workers, row)
 	}
 	for _, i := range slices.Backward(m.history.incidents) {
-		row := statuspage.Incident{At: i.at, Text: i.err.Error()}
-		if f, ok := errors.AsType[*FailedError](i.err); ok {
-			row.Logs = m.logsURL(f.Container)
-		}
-		page.Incidents = append(page.Incidents, row)
+		page.Incidents = append(page.Incidents, statuspage.Incident{At: i.at, Text: i.text, Logs: m.logsURL(i.container)})
 	}
 	return page
 }

@@ -58,9 +58,14 @@ func Join(ctx context.Context, options Options, work func(context.Context, Membe
 		return fmt.Errorf("waiting for the other members: %w", context.Cause(s.ctx))
 	}
 
+	f.Logger.Info("joined the gang", "rank", roster.GetRank(), "generation", roster.GetGeneration())
+
 	// Accept takes no context, and a member must not wait in it for a peer that has gone.
 	defer context.AfterFunc(s.ctx, func() { _ = listener.Close() })()
 	err = work(s.ctx, Member{Rank: int(roster.GetRank()), Generation: int(roster.GetGeneration()), Peers: roster.GetPeers(), Listener: listener})
+	if err != nil {
+		f.Logger.Warn("the member failed", "error", err)
+	}
 	if err != nil && s.ctx.Err() != nil {
 		return fmt.Errorf("%w (the generation was over: %w)", err, context.Cause(s.ctx))
 	}

@@ -9,7 +9,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/yarnkit/yarnkit/auth"
@@ -27,7 +26,8 @@ type Options struct {
 	// replace an ApplicationMaster whose node has died; but only one minute for a worker that has
 	// never managed to connect, so that a blocked port is soon reported.
 	Patience time.Duration
-	// Logger hears when the ApplicationMaster is lost and found. Nil discards.
+	// Logger is told of failed tasks, and when the ApplicationMaster is lost and found. If it is
+	// nil, that goes to yarnkit.log in the container's log folder, which keeps the last 1 to 2 MiB.
 	Logger *slog.Logger
 	// FileSystem must be set where the ApplicationMaster's options set theirs. The caller closes it.
 	FileSystem hadoopfs.FS
@@ -55,6 +55,7 @@ func (o *Options) complete() (err error) {
 		return errors.New("worker: Patience is negative")
 	}
 	o.Patience = cmp.Or(o.Patience, 15*time.Minute)
+	o.Logger = cmp.Or(o.Logger, workerlink.FileLogger(workerlink.LogDir(o.getenv)))
 	var filled caller.Options
 	o.Config, filled, err = o.caller().InContainer(o.Config)
 	o.Credentials, o.Logger, o.Dial = filled.Credentials, filled.Logger, filled.Dial
@@ -70,7 +71,7 @@ func (o *Options) getenv(name string) string {
 
 // stderrTail returns the end of the container's standard error, or nothing if that is no file.
 func (o *Options) stderrTail() []byte {
-	dir, _, _ := strings.Cut(o.getenv("LOG_DIRS"), ",")
+	dir := workerlink.LogDir(o.getenv)
 	if dir == "" {
 		return nil
 	}

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -24,6 +25,7 @@ var errStuck = errors.New("a task did not return when its context ended")
 type runner struct {
 	*session
 	call   taskFunc
+	log    *slog.Logger
 	stderr func() []byte
 
 	queue   []*pb.Task
@@ -123,6 +125,7 @@ func (r *runner) note(outcome *pb.Outcome) {
 	outcome.Task = r.running.Id
 	if outcome.Verdict != pb.Verdict_VERDICT_SUCCEEDED {
 		outcome.Stderr = r.stderr()
+		r.log.Warn("a task failed", "task", outcome.Task, "error", string(outcome.Data))
 	}
 	r.outcomes = append(r.outcomes, outcome)
 	r.size += len(outcome.Data) + len(outcome.Stderr)

@@ -51,7 +51,7 @@ func Serve[In, Out any](ctx context.Context, options Options, task func(context.
 // serve returns nil if the worker should look for an ApplicationMaster again.
 func (f *finder) serve(ctx context.Context, s *session, call taskFunc) error {
 	f.Logger.Info("working for the ApplicationMaster", "address", f.address)
-	r := &runner{session: s, call: call, stderr: f.stderrTail}
+	r := &runner{session: s, call: call, log: f.Logger, stderr: f.stderrTail}
 	r.run()
 	reason := context.Cause(s.ctx)
 	s.close()
