@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/wire/location"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -73,14 +74,11 @@ func (s *session) openArchive(ctx context.Context, owner string) (*archive, erro
 // openRoot returns an empty archive on the file system that holds the logs of a format,
 // and the name of their root folder.
 func (r *Reader) openRoot(format string) (*archive, string, error) {
-	location := cmp.Or(r.conf.Get("yarn.log-aggregation."+format+".remote-app-log-dir"), r.conf.Get("yarn.nodemanager.remote-app-log-dir"))
+	root := cmp.Or(r.conf.Get("yarn.log-aggregation."+format+".remote-app-log-dir"), r.conf.Get("yarn.nodemanager.remote-app-log-dir"))
 	if r.fileSystem != nil {
-		if _, rest, isURL := strings.Cut(location, "://"); isURL {
-			_, location, _ = strings.Cut(rest, "/")
-		}
-		return &archive{fs: r.fileSystem, close: func() {}}, path.Join("/", location), nil
+		return &archive{fs: r.fileSystem, close: func() {}}, path.Join("/", location.Parse(root).Path), nil
 	}
-	fsys, name, err := hadoopfs.Open(r.conf, location, r.fsOptions)
+	fsys, name, err := hadoopfs.Open(r.conf, root, r.fsOptions)
 	if err != nil {
 		return nil, "", err
 	}

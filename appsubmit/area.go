@@ -7,12 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/caller"
+	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
 const (
@@ -65,9 +66,23 @@ type borrowed struct{ hadoopfs.FS }
 
 func (borrowed) Close() error { return nil }
 
+// HasPermissions is the one optional method that staging needs.
+func (b borrowed) HasPermissions(name string) bool { return hadoopfs.HasPermissions(b.FS, name) }
+
 // openFS reaches a file system with the identity, logger and dialer of rm.
 func openFS(rm *client.Client, location string) (hadoopfs.FS, string, error) {
 	return hadoopfs.Open(rm.Config(), location, caller.Options(rm.Options()).ForStorage())
+}
+
+// withSchemeSettings has containers get the settings of every scheme that this program knows.
+func withSchemeSettings(conf *yarnconf.Config) *yarnconf.Config {
+	const key = "yarnkit.container-settings"
+	prefixes := conf.Strings(key)
+	for _, scheme := range hadoopfs.Schemes() {
+		prefixes = append(prefixes, "fs."+scheme+".")
+	}
+	slices.Sort(prefixes)
+	return conf.With(key, strings.Join(slices.Compact(prefixes), ","))
 }
 
 // locate is openFS, except that it prefers the user's own file system for a URL on it.
@@ -81,6 +96,7 @@ func locate(rm *client.Client, custom hadoopfs.FS, url string) (hadoopfs.FS, str
 }
 
 // makePrivate makes a folder that only its owner can enter, and returns that owner.
+// On a store without permissions the folder has no owner, and the store's own rules guard it.
 func (r *stagingRoot) makePrivate(ctx context.Context, dir string) (owner string, err error) {
 	// What lies above the area, such as /user on a new cluster, must stay open to others.
 	if err = r.MkdirAll(ctx, path.Dir(r.dir), 0o755); err == nil {
@@ -89,13 +105,15 @@ func (r *stagingRoot) makePrivate(ctx context.Context, dir string) (owner string
 	if err != nil {
 		return "", fmt.Errorf("cannot stage in %s: %w; set %s to a folder that you can write to", r.URL(r.dir), err, stagingKey)
 	}
+	if !hadoopfs.HasPermissions(r.FS, dir) {
+		return "", nil
+	}
 	// Application ids are predictable, so in a shared area someone else may have made it first.
 	info, err := r.Stat(ctx, dir)
 	if err != nil {
 		return "", err
 	}
-	hasPermissions := runtime.GOOS != "windows" || !strings.HasPrefix(r.URL(dir), "file:")
-	if hasPermissions && info.Mode.Perm()&0o077 != 0 {
+	if info.Mode.Perm()&0o077 != 0 {
 		return "", fmt.Errorf("cannot stage in %s: it has the permissions %v, and must be open to its owner alone", r.URL(dir), info.Mode)
 	}
 	return info.Owner, nil

@@ -47,6 +47,7 @@ func (a stagingArea) remove(ctx context.Context, rm *client.Client, id yarn.Appl
 }
 
 // sweep removes what owner's ended applications have left beside the folder of current.
+// The owner is empty if the file system does not say.
 func (r *stagingRoot) sweep(ctx context.Context, rm *client.Client, current yarn.ApplicationID, owner string) {
 	ctx, cancel := context.WithTimeout(ctx, sweepTimeout)
 	defer cancel()
@@ -56,11 +57,11 @@ func (r *stagingRoot) sweep(ctx context.Context, rm *client.Client, current yarn
 	group.SetLimit(parallelism)
 	for _, entry := range entries {
 		id, err := yarn.ParseApplicationID(entry.Name)
-		if err != nil || id == current || !entry.IsDir() || entry.Owner != owner {
+		if err != nil || id == current || !entry.IsDir() || owner != "" && entry.Owner != owner {
 			continue
 		}
 		group.Go(func() error {
-			if !hasEnded(ctx, rm, id, entry, current) {
+			if !r.isLeftOver(ctx, rm, id, entry, current) {
 				return nil
 			}
 			return r.RemoveAll(ctx, path.Join(r.dir, entry.Name))
@@ -71,12 +72,28 @@ func (r *stagingRoot) sweep(ctx context.Context, rm *client.Client, current yarn
 	}
 }
 
-// hasEnded is false when in doubt. An unknown id from another start of the
+// isLeftOver is false when in doubt. An unknown id from another start of the
 // ResourceManager may be running on another cluster that shares the file system.
-func hasEnded(ctx context.Context, rm *client.Client, id yarn.ApplicationID, dir hadoopfs.FileInfo, current yarn.ApplicationID) bool {
+func (r *stagingRoot) isLeftOver(ctx context.Context, rm *client.Client, id yarn.ApplicationID, dir hadoopfs.FileInfo, current yarn.ApplicationID) bool {
 	report, err := rm.Application(ctx, id)
 	if errors.Is(err, yarn.ErrApplicationNotFound) {
-		return id.Cluster == current.Cluster && time.Since(dir.ModTime) > forgottenAge
+		return id.Cluster == current.Cluster && r.isOld(ctx, dir)
 	}
-	return err == nil && report.State.Ended()
+	// Where folders have no owners, only the report tells whose this one is.
+	hasOwner := dir.Owner != "" && hadoopfs.HasPermissions(r.FS, r.dir)
+	return err == nil && report.State.Ended() && (hasOwner || report.User == rm.Options().Credentials.User())
+}
+
+// isOld goes by a folder's files on a store that keeps no time for folders.
+func (r *stagingRoot) isOld(ctx context.Context, dir hadoopfs.FileInfo) bool {
+	changed := dir.ModTime
+	if changed.IsZero() {
+		files, _ := r.ReadDir(ctx, path.Join(r.dir, dir.Name)) // With no listing, its age stays unknown.
+		for _, file := range files {
+			if file.ModTime.After(changed) {
+				changed = file.ModTime
+			}
+		}
+	}
+	return !changed.IsZero() && time.Since(changed) > forgottenAge
 }

@@ -11,10 +11,10 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"strings"
 
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/wire/launch"
+	"github.com/yarnkit/yarnkit/internal/wire/location"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -30,7 +30,7 @@ type source struct {
 	staged yarn.LocalFile // set by upload or useInPlace
 }
 
-func isURL(location string) bool { return strings.Contains(location, "://") }
+func isURL(text string) bool { return location.IsURL(text) }
 
 func newSource(file File) (*source, error) {
 	s := &source{File: file}
@@ -73,7 +73,7 @@ func (s *source) checkLocal() (err error) {
 	return f.Close()
 }
 
-func (s *source) inPlace() bool { return isURL(s.Path) }
+func (s *source) inPlace() bool { return location.IsURL(s.Path) }
 
 func (s *source) base() string {
 	return path.Base(filepath.ToSlash(cmp.Or(s.Path, s.Name)))
@@ -116,7 +116,7 @@ func (s *source) useInPlace(ctx context.Context, fsys hadoopfs.FS, name string) 
 		return err
 	}
 	s.record(fsys.URL(name), info)
-	if s.Visibility == yarn.VisibilityPublic {
+	if s.Visibility == yarn.VisibilityPublic && hadoopfs.HasPermissions(fsys, name) {
 		if err := checkPublic(ctx, fsys, name, info); err != nil {
 			return err
 		}

@@ -53,6 +53,7 @@ type Spec struct {
 	StagingDir string
 	// FileSystem, if set, is staged on in place of the built-in ones, and
 	// StagingDir is a path on it. The caller closes it, after the App's last use.
+	// Unlike a scheme given to [hadoopfs.Register], it is not known in containers.
 	FileSystem hadoopfs.FS
 	// OnUpload hears how the upload of all files together goes: at its start,
 	// about ten times a second, and at its end. Calls come one at a time, from
@@ -65,7 +66,9 @@ type Spec struct {
 	Keytab Keytab
 	// TokensFor lists the URLs of further file systems that containers use. On
 	// a cluster with Kerberos, Submit fetches a delegation token for each, as it
-	// does for fs.defaultFS and those that hold staging, logs and Files.
+	// does for those that hold staging and Files, and fails if it cannot. It also
+	// tries fs.defaultFS, the log folder and the ResourceManager, but there a
+	// failure is only a warning.
 	TokensFor []string
 	// KeepTokens stops the ResourceManager from cancelling the application's
 	// tokens when it ends. It is implied if the client's credentials already

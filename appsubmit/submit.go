@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"sync"
 
@@ -29,7 +27,7 @@ import (
 // Submit also removes the staging folders that the user's ended applications
 // have left in the same place.
 func Submit(ctx context.Context, rm *client.Client, spec Spec) (*App, error) {
-	plan, err := newPlan(rm.Config(), rm.Options().Credentials, spec)
+	plan, err := newPlan(withSchemeSettings(rm.Config()), rm.Options().Credentials, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +41,7 @@ func Submit(ctx context.Context, rm *client.Client, spec Spec) (*App, error) {
 		app.identity.Store(&identity{id: s.winner, existing: true})
 		return app, s.undo(ctx, nil)
 	}
-	app.identity.Store(&identity{id: s.context.ID, files: s.files, tokens: s.tokens.file})
+	app.identity.Store(&identity{id: s.context.ID, files: s.files, tokens: s.tokens.held.TokenFile()})
 	return app, nil
 }
 
@@ -73,11 +71,11 @@ func (s *submission) run(ctx context.Context) error {
 	if err := s.prepare(ctx); err != nil {
 		return err
 	}
-	if err := s.tokens.findIssuers(s.spec, s.root); err != nil {
+	if err := s.tokens.findSources(ctx, s.spec, s.root); err != nil {
 		return err
 	}
 	if s.spec.Keytab != (Keytab{}) {
-		s.settings[tokens.FileSystemsKey] = strings.Join(slices.Sorted(maps.Keys(s.tokens.issuers)), ",")
+		s.settings[tokens.FileSystemsKey] = strings.Join(s.tokens.sourceURLs(), ",")
 	}
 
 	group, groupCtx := errgroup.WithContext(ctx)
@@ -89,7 +87,7 @@ func (s *submission) run(ctx context.Context) error {
 		return err
 	}
 
-	s.context.TokenFile = yarn.NewSecret(s.tokens.file.Marshal())
+	s.context.TokenFile = yarn.NewSecret(s.tokens.held.TokenFile().Marshal())
 	s.context.KeepTokens = s.spec.KeepTokens || s.tokens.inherited
 	s.actAsSubmitter()
 	if found, err := s.yield(ctx); found || err != nil { // Staging may have taken minutes.

@@ -1,15 +1,16 @@
 package appsubmit
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
 	"net"
-	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,40 +19,45 @@ import (
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/format/manifest"
 	"github.com/yarnkit/yarnkit/internal/kerberos"
+	"github.com/yarnkit/yarnkit/internal/pace"
+	"github.com/yarnkit/yarnkit/internal/wire/location"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
+// optionalTokenTimeout bounds how long a daemon that the application may not need can hold up its submission.
+const optionalTokenTimeout = 30 * time.Second
+
 // tokenSet gathers the tokens of one application.
 type tokenSet struct {
 	rm        *client.Client
-	inherited bool              // the submitter held tokens already
-	issuers   map[string]issuer // the file systems in use, by URL
-	opened    []hadoopfs.FS     // kept open so that tokens can be cancelled
+	inherited bool                   // the submitter held tokens already
+	sources   map[string]tokenSource // by the URL of the root
+	opened    []hadoopfs.FS          // kept open so that tokens can be cancelled
+	asked     sync.Map               // the URLs of the issuers that have been asked
+	held      *auth.Credentials      // what the application gets
 
 	mu      sync.Mutex
-	file    auth.TokenFile
 	cancels []func(context.Context) error
 }
 
 func newTokenSet(rm *client.Client) *tokenSet {
-	held := rm.Options().Credentials.TokenFile()
-	t := &tokenSet{rm: rm, issuers: map[string]issuer{}, file: auth.TokenFile{Tokens: map[string]yarn.Token{}, Secrets: map[string]yarn.Secret{}}}
-	maps.Copy(t.file.Secrets, held.Secrets)
+	file := rm.Options().Credentials.TokenFile()
+	// A submitter that is an ApplicationMaster itself keeps that token to itself.
+	maps.DeleteFunc(file.Tokens, func(_ string, token yarn.Token) bool { return token.Kind == yarn.TokenAMRM })
 	secret := make([]byte, 32)
 	rand.Read(secret)
-	t.file.Secrets[manifest.SecretAlias] = yarn.NewSecret(secret) // in place of the submitter's own, if it has one
-	for alias, token := range held.Tokens {
-		// A submitter that is an ApplicationMaster itself keeps that token to itself.
-		if token.Kind != yarn.TokenAMRM {
-			t.file.Tokens[alias], t.inherited = token, true
-		}
-	}
+	file.Secrets[manifest.SecretAlias] = yarn.NewSecret(secret) // in place of the submitter's own, if it has one
+	t := &tokenSet{rm: rm, inherited: len(file.Tokens) > 0, sources: map[string]tokenSource{}, held: auth.New("")}
+	t.held.AddTokenFile(file)
 	return t
 }
 
 // collect fetches delegation tokens. Only a Kerberos login can, so a submitter
 // that has a token file alone passes on what it holds.
+//
+// As in Java, only the tokens for the application's own files are essential. No
+// fetch cancels another, or a token could be issued that nobody knows of.
 func (t *tokenSet) collect(ctx context.Context) error {
 	conf := t.rm.Config()
 	if !kerberos.Enabled(conf) || t.rm.Options().Credentials.Principal() == "" {
@@ -61,16 +67,64 @@ func (t *tokenSet) collect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// No fetch cancels another, or a token could be issued that nobody knows of.
+	var manager sync.WaitGroup
+	manager.Go(func() { t.warn(ctx, "the ResourceManager", t.fetch(ctx, t.rm, renewer)) })
+	// The required ones go first, so that an issuer that both kinds share counts as required.
+	if err = t.fetchAll(ctx, renewer, true); err == nil {
+		err = t.fetchAll(ctx, renewer, false)
+	}
+	manager.Wait()
+	return cmp.Or(err, pace.ContextError(ctx))
+}
+
+// fetchAll gets the tokens of the required sources, or of the others.
+func (t *tokenSet) fetchAll(ctx context.Context, renewer string, required bool) error {
 	var group errgroup.Group
-	group.Go(func() error { return t.fetch(ctx, t.rm, renewer) })
-	for _, issuer := range t.issuers {
-		group.Go(func() error { return t.fetch(ctx, issuer, renewer) })
+	for url, source := range t.sources {
+		if source.required != required {
+			continue
+		}
+		group.Go(func() error {
+			limited, cancel := limitUnless(ctx, required)
+			defer cancel()
+			issuers, err := hadoopfs.TokenIssuers(limited, source.fsys)
+			if err != nil && required {
+				return tokenError(url, err)
+			}
+			t.warn(ctx, url, err)
+			for url, issuer := range issuers {
+				group.Go(func() error { return t.fetchOnce(ctx, url, issuer, renewer, required) })
+			}
+			return nil
+		})
 	}
 	return group.Wait()
 }
 
-// issuer is the ResourceManager or a file system.
+func (t *tokenSet) fetchOnce(ctx context.Context, url string, from issuer, renewer string, required bool) error {
+	if _, asked := t.asked.LoadOrStore(url, true); asked {
+		return nil
+	}
+	limited, cancel := limitUnless(ctx, required)
+	defer cancel()
+	err := t.fetch(limited, from, renewer)
+	// Only files in encryption zones need the key server, and staging in one fails by itself.
+	keyServerDown := location.Parse(url).Scheme == "kms" && errors.Is(err, yarn.ErrUnreachable)
+	if err != nil && required && !keyServerDown {
+		return tokenError(url, err)
+	}
+	t.warn(ctx, url, err)
+	return nil
+}
+
+func limitUnless(ctx context.Context, required bool) (context.Context, context.CancelFunc) {
+	if required {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, optionalTokenTimeout)
+}
+
+// issuer is the ResourceManager, a file system or a key server.
 type issuer interface {
 	DelegationToken(ctx context.Context, renewer string) (yarn.Token, error)
 	CancelToken(ctx context.Context, token yarn.Token) error
@@ -82,61 +136,25 @@ func (t *tokenSet) fetch(ctx context.Context, from issuer, renewer string) error
 		return nil // It runs without security.
 	}
 	if err != nil {
-		return fmt.Errorf("get a delegation token: %w", err)
+		return err
 	}
+	t.held.AddToken(token)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	maps.DeleteFunc(t.file.Tokens, func(_ string, old yarn.Token) bool { return old.Kind == token.Kind && old.Service == token.Service })
-	t.file.Tokens[token.Service] = token
 	t.cancels = append(t.cancels, func(ctx context.Context) error { return from.CancelToken(ctx, token) })
 	return nil
 }
 
-// findIssuers notes the file systems that the application needs a token for.
-func (t *tokenSet) findIssuers(spec Spec, staging *stagingRoot) error {
-	if !kerberos.Enabled(t.rm.Config()) {
-		return nil
-	}
-	add := func(fsys hadoopfs.FS) {
-		if i, ok := fsys.(hadoopfs.TokenIssuer); ok && t.issuers[fsys.URL("/")] == nil {
-			t.issuers[fsys.URL("/")] = i
-		}
-	}
-	add(spec.FileSystem)
-	if staging != nil {
-		add(staging.FS)
-	}
-	named := len(spec.TokensFor)
-	for i, location := range tokenLocations(t.rm.Config(), spec) {
-		fsys, _, err := locate(t.rm, spec.FileSystem, location)
-		if errors.Is(err, errors.ErrUnsupported) && i >= named {
-			continue // such as logs on an object store, which needs no token of ours
-		}
-		if err != nil {
-			return fmt.Errorf("get a delegation token: %w", err)
-		}
-		t.opened = append(t.opened, fsys)
-		add(fsys)
-	}
-	return nil
+func tokenError(service string, err error) error {
+	return fmt.Errorf("get a delegation token for %s: %w", service, err)
 }
 
-// tokenLocations starts with spec.TokensFor. It includes the log folder even
-// if the submitter's files do not enable aggregation, since the nodes' may,
-// and then lose the logs of an application without that token.
-func tokenLocations(conf *yarnconf.Config, spec Spec) []string {
-	locations := slices.Concat(spec.TokensFor, []string{"/", conf.Get("yarn.nodemanager.remote-app-log-dir")})
-	for _, format := range conf.Strings("yarn.log-aggregation.file-formats") {
-		if dir := conf.Get("yarn.log-aggregation." + format + ".remote-app-log-dir"); dir != "" {
-			locations = append(locations, dir)
-		}
+// warn reports the failure, if any, to get a token that the application can start without.
+func (t *tokenSet) warn(ctx context.Context, service string, err error) {
+	if err != nil && ctx.Err() == nil {
+		t.rm.Options().Logger.WarnContext(ctx, "submitting without a delegation token: containers cannot use this service, "+
+			"and logs that are aggregated to it will be lost", "service", service, "error", err)
 	}
-	for _, file := range append([]File{{Path: spec.Master.Executable}}, spec.Files...) {
-		if isURL(file.Path) {
-			locations = append(locations, file.Path)
-		}
-	}
-	return locations
 }
 
 // renewerOf returns the ResourceManager's principal. An issuer shortens it to a

@@ -28,11 +28,13 @@ type FS interface {
 	Stat(ctx context.Context, name string) (FileInfo, error)
 
 	// ReadDir lists a folder, sorted by name. It leaves out what Create has not
-	// finished, also if the writer was killed.
+	// finished, also if the writer was killed. The error for a file matches
+	// [syscall.ENOTDIR].
 	ReadDir(ctx context.Context, name string) ([]FileInfo, error)
 
 	// Open reads up to length bytes of a file, starting at offset. A negative
-	// length reads to the end. The context governs the reads too.
+	// length reads to the end, and beyond the end there is nothing to read. The
+	// context governs the reads too.
 	Open(ctx context.Context, name string, offset, length int64) (io.ReadCloser, error)
 
 	// Create stores content as a file, making missing parents and replacing any

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -19,13 +18,11 @@ import (
 // nodes cannot see this machine's disk. That of a file on the cluster is empty, and its name is a URL.
 const inputArchive = "input.zip"
 
-func isURL(name string) bool { return strings.Contains(name, "://") }
-
 // findFiles lists a file, or all the files in and beneath a folder.
 func findFiles(ctx context.Context, conf *yarnconf.Config, arg string) (files []string, err error) {
 	fsys := hadoopfs.Local()
 	var root string
-	if isURL(arg) {
+	if hadoopfs.IsURL(arg) {
 		fsys, root, err = hadoopfs.Open(conf, arg, hadoopfs.Options{})
 	} else {
 		root, err = filepath.Abs(arg)
@@ -35,25 +32,15 @@ func findFiles(ctx context.Context, conf *yarnconf.Config, arg string) (files []
 	}
 	defer fsys.Close()
 
-	var walk func(name string, info hadoopfs.FileInfo) error
-	walk = func(name string, info hadoopfs.FileInfo) error {
-		if !info.IsDir() {
-			if isURL(arg) {
+	err = hadoopfs.Walk(ctx, fsys, root, func(name string, info hadoopfs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			if hadoopfs.IsURL(arg) {
 				name = fsys.URL(name)
 			}
 			files = append(files, name)
-			return nil
-		}
-		entries, err := fsys.ReadDir(ctx, name)
-		for i := 0; err == nil && i < len(entries); i++ {
-			err = walk(path.Join(name, entries[i].Name), entries[i])
 		}
 		return err
-	}
-	info, err := fsys.Stat(ctx, root)
-	if err == nil {
-		err = walk(root, info)
-	}
+	})
 	return files, err
 }
 
@@ -66,7 +53,7 @@ func writeArchive(archive string, files []string) error {
 	w := zip.NewWriter(out)
 	for _, name := range files {
 		entry, err := w.Create(name)
-		if err == nil && !isURL(name) {
+		if err == nil && !hadoopfs.IsURL(name) {
 			err = copyFile(entry, name)
 		}
 		if err != nil {
@@ -117,7 +104,7 @@ func (in input) read(ctx context.Context, use func(io.Reader) error) error {
 	}
 	entry := archive.File[in.Entry]
 	open := entry.Open
-	if isURL(entry.Name) {
+	if hadoopfs.IsURL(entry.Name) {
 		conf, err := loadConfig()
 		if err != nil {
 			return err

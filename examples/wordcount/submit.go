@@ -12,6 +12,7 @@ import (
 	"github.com/yarnkit/yarnkit/applogs"
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 	"github.com/yarnkit/yarnkit/yarntest"
@@ -46,7 +47,7 @@ func run(ctx context.Context, conf *yarnconf.Config, inputs []string, out io.Wri
 		if err != nil {
 			return err
 		}
-		if files = append(files, found...); isURL(arg) {
+		if files = append(files, found...); hadoopfs.IsURL(arg) {
 			fileSystems = append(fileSystems, arg)
 		}
 	}

@@ -38,6 +38,8 @@ const (
 type Keeper struct {
 	stop    context.CancelFunc
 	running sync.WaitGroup
+	opened  []hadoopfs.FS
+	kept    sync.Map // the URLs of the issuers that have a supply
 }
 
 // Start begins to keep the caller's tokens fresh. It returns nil if the caller has no keytab.
@@ -50,27 +52,42 @@ func Start(conf *yarnconf.Config, options caller.Options) *Keeper {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	k := &Keeper{stop: stop}
-	kept := map[string]bool{}
 	for _, location := range append(conf.Strings(FileSystemsKey), "/") {
 		fsys, _, err := hadoopfs.Open(conf, location, options.ForStorage())
 		if err != nil {
 			logger.Warn("cannot keep tokens fresh", "filesystem", location, "error", err)
 			continue
 		}
-		issuer, ok := fsys.(hadoopfs.TokenIssuer)
-		url := fsys.URL("/")
-		if !ok || kept[url] {
-			fsys.Close()
-			continue
-		}
-		kept[url] = true
-		s := &supply{issuer: issuer, credentials: credentials, logger: logger.With("filesystem", url)}
-		k.running.Go(func() {
-			defer fsys.Close()
-			s.run(ctx)
-		})
+		k.opened = append(k.opened, fsys)
+		k.running.Go(func() { k.keep(ctx, fsys, options) })
 	}
 	return k
+}
+
+// keep starts a supply for each issuer of fsys. Finding them may take a NameNode, which may be down.
+func (k *Keeper) keep(ctx context.Context, fsys hadoopfs.FS, options caller.Options) {
+	for retry := newRetry(); ; {
+		limited, cancel := context.WithTimeout(ctx, callTimeout)
+		issuers, err := hadoopfs.TokenIssuers(limited, fsys)
+		cancel()
+		for url, issuer := range issuers {
+			if _, kept := k.kept.LoadOrStore(url, true); !kept {
+				s := &supply{issuer: issuer, credentials: options.Credentials, logger: options.Logger.With("filesystem", url)}
+				k.running.Go(func() { s.run(ctx) })
+			}
+		}
+		if err == nil || ctx.Err() != nil {
+			return
+		}
+		options.Logger.WarnContext(ctx, "could not find every service that issues tokens; retrying", "filesystem", fsys.URL("/"), "error", err)
+		if pace.Sleep(ctx, retry.NextBackOff()) != nil {
+			return
+		}
+	}
+}
+
+func newRetry() backoff.BackOff {
+	return backoff.NewExponentialBackOff(backoff.WithInitialInterval(minInterval), backoff.WithMaxInterval(maxBackoff), backoff.WithMaxElapsedTime(0))
 }
 
 // Close stops the keeper and waits for it. It cancels no token, as containers may live on.
@@ -78,10 +95,13 @@ func (k *Keeper) Close() {
 	if k != nil {
 		k.stop()
 		k.running.Wait()
+		for _, fsys := range k.opened {
+			_ = fsys.Close() // Only idle connections are left.
+		}
 	}
 }
 
-// A supply keeps the tokens of one file system.
+// A supply keeps the tokens of one issuer.
 type supply struct {
 	issuer      hadoopfs.TokenIssuer
 	credentials *auth.Credentials
@@ -96,7 +116,7 @@ type issuedToken struct {
 }
 
 func (s *supply) run(ctx context.Context) {
-	retry := backoff.NewExponentialBackOff(backoff.WithInitialInterval(minInterval), backoff.WithMaxInterval(maxBackoff), backoff.WithMaxElapsedTime(0))
+	retry := newRetry()
 	for {
 		expiry, err := s.refresh(ctx)
 		// Half a token's life leaves the other half for a launch to use it, or for an outage to pass.

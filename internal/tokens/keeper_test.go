@@ -4,18 +4,23 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"os"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/jcmturner/gokrb5/v8/iana/etypeID"
+	"github.com/jcmturner/gokrb5/v8/keytab"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/caller"
+	"github.com/yarnkit/yarnkit/internal/test/conformance/filesystem/flat"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -98,4 +103,26 @@ func TestNothingRunsWithoutAKeytab(t *testing.T) {
 	k := Start(yarnconf.New(map[string]string{"fs.defaultFS": "hdfs://nn:8020"}), caller.Options{Credentials: auth.New("alice")})
 	assert.Nil(t, k)
 	k.Close()
+}
+
+func TestEachFileSystemBehindAViewOrARegisteredSchemeIsKeptFresh(t *testing.T) {
+	table := keytab.New()
+	require.NoError(t, table.AddEntry("alice", "LAB.TEST", "password", time.Now(), 1, etypeID.AES256_CTS_HMAC_SHA1_96))
+	keys, err := table.Marshal()
+	dir := t.TempDir()
+	require.NoError(t, errors.Join(err, os.WriteFile(dir+"/keys", keys, 0o600),
+		os.WriteFile(dir+"/krb5.conf", []byte("[libdefaults]\ndefault_realm = LAB.TEST\n"), 0o600)))
+	t.Setenv("KRB5_CONFIG", dir+"/krb5.conf")
+	credentials, err := auth.FromKeytab("alice@LAB.TEST", dir+"/keys")
+	require.NoError(t, err)
+
+	synctest.Test(t, func(t *testing.T) {
+		k := Start(yarnconf.New(map[string]string{
+			flat.KeyDir: dir, FileSystemsKey: "flat://named/,flat://one/", "fs.defaultFS": "viewfs://c",
+			"fs.viewfs.mounttable.c.link./a": "flat://one/a", "fs.viewfs.mounttable.c.link./b": "flat://two/b",
+		}), caller.Options{Credentials: credentials})
+		defer k.Close()
+		synctest.Wait()
+		assert.Equal(t, "[token(FLAT named) token(FLAT one) token(FLAT two)]", fmt.Sprint(credentials.Tokens()))
+	})
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/yarnkit/yarnkit/internal/wire/location"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -108,17 +109,19 @@ func localResource(file yarn.LocalFile) (*protocol.LocalResource, error) {
 
 // sourceURL leaves an empty host or user out and sends -1 for no port: Java would print an empty
 // user as "@" and an absent port as ":0".
-func sourceURL(location string) (*protocol.URL, error) {
-	scheme, rest, _ := strings.Cut(location, "://")
-	authority, file, hasPath := strings.Cut(rest, "/")
-	origin, err := url.Parse(scheme + "://" + authority)
-	if err != nil || !hasPath {
-		return nil, fmt.Errorf("its source %q is not a URL such as hdfs://ns1/data/a.txt or file:///data/a.txt", location)
+func sourceURL(text string) (*protocol.URL, error) {
+	l := location.Parse(text)
+	if l.HasPassword() {
+		return nil, errors.New("the URL of its source holds a password, which would end up in the nodes' logs")
 	}
-	if err := CheckName(path.Base(file)); err != nil {
-		return nil, fmt.Errorf("its source %q: %w", location, err)
+	origin, err := url.Parse(l.Root().String())
+	if err != nil || !location.IsURL(text) || l.Path == "/" {
+		return nil, fmt.Errorf("its source %q is not a URL such as hdfs://ns1/data/a.txt or file:///data/a.txt", text)
 	}
-	source := &protocol.URL{Scheme: &origin.Scheme, Port: new(int32(-1)), File: new("/" + file)}
+	if err := CheckName(path.Base(l.Path)); err != nil {
+		return nil, fmt.Errorf("its source %q: %w", text, err)
+	}
+	source := &protocol.URL{Scheme: &origin.Scheme, Port: new(int32(-1)), File: &l.Path}
 	if host := origin.Hostname(); host != "" {
 		source.Host = &host
 	}

@@ -1,5 +1,5 @@
-// Package filesystem checks a hadoopfs.FS against the interface's contract. It runs
-// on the local file system and on real HDFS.
+// Package filesystem checks a hadoopfs.FS against the interface's contract, and
+// the functions of hadoopfs on top of it. Every file system runs it.
 package filesystem
 
 import (
@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/iotest"
 
@@ -27,6 +28,11 @@ func Check(t *testing.T, fsys hadoopfs.FS, root string) {
 		"failed upload":   failedUpload,
 		"missing names":   missingNames,
 		"folders":         folders,
+		"rename":          renaming,
+		"glob and walk":   finding,
+		"streams":         streams,
+		"io-fs view":      standardView,
+		"splits":          splitting,
 	} {
 		t.Run(name, func(t *testing.T) { check(folder{t, t.Context(), fsys, path.Join(root, name)}) })
 	}
@@ -67,6 +73,14 @@ func (f folder) names() []string {
 	return names
 }
 
+func (f folder) requireMode(want fs.FileMode, info hadoopfs.FileInfo) {
+	f.Helper()
+	require.Equal(f, want.Type(), info.Mode.Type())
+	if hadoopfs.HasPermissions(f.fs, f.dir) {
+		require.Equal(f, want, info.Mode)
+	}
+}
+
 func roundTrip(f folder) {
 	large := strings.Repeat("0123456789abcdef", 200_000)
 	f.write("deep/file", "to be replaced")
@@ -77,7 +91,7 @@ func roundTrip(f folder) {
 	require.NoError(f, err)
 	require.Equal(f, "file", info.Name)
 	require.EqualValues(f, len(large), info.Size)
-	require.Equal(f, fs.FileMode(0o666), info.Mode)
+	f.requireMode(0o666, info)
 	require.Positive(f, info.ModTime.Unix())
 
 	entries, err := f.fs.ReadDir(f.ctx, f.path("deep"))
@@ -93,6 +107,7 @@ func parts(f folder) {
 	require.Equal(f, "789", f.read("digits", 7, 100))
 	require.Empty(f, f.read("digits", 3, 0))
 	require.Empty(f, f.read("digits", 10, -1))
+	require.Empty(f, f.read("digits", 11, 5))
 	require.Empty(f, f.read("empty", 0, -1))
 }
 
@@ -104,7 +119,7 @@ func oddNames(f folder) {
 	require.Equal(f, names, f.names())
 	for _, name := range names {
 		require.Equal(f, name, f.read(name, 0, -1))
-		require.True(f, strings.HasSuffix(f.fs.URL(f.path(name)), f.path(name)), "URLs are not escaped")
+		require.True(f, strings.HasSuffix(f.fs.URL(f.path(name)), "/"+name), "URLs are not escaped")
 	}
 }
 
@@ -138,7 +153,7 @@ func (i *interrupter) Read(p []byte) (int, error) {
 func missingNames(f folder) {
 	_, err := f.fs.Stat(f.ctx, f.dir)
 	require.ErrorIs(f, err, fs.ErrNotExist)
-	require.ErrorContains(f, err, f.dir)
+	require.ErrorContains(f, err, path.Base(f.dir))
 	_, err = f.fs.ReadDir(f.ctx, f.dir)
 	require.ErrorIs(f, err, fs.ErrNotExist)
 	_, err = f.fs.Open(f.ctx, f.dir, 0, -1)
@@ -151,14 +166,15 @@ func folders(f folder) {
 	require.NoError(f, f.fs.MkdirAll(f.ctx, f.path("a/b"), 0o755))
 	info, err := f.fs.Stat(f.ctx, f.path("a/b"))
 	require.NoError(f, err)
-	require.Equal(f, fs.ModeDir|0o700, info.Mode)
+	f.requireMode(fs.ModeDir|0o700, info)
 
 	f.write("a/b/file", "x")
 	require.Error(f, f.fs.MkdirAll(f.ctx, f.path("a/b/file"), 0o700))
 	require.Error(f, f.fs.Create(f.ctx, f.path("a/b"), strings.NewReader("x"), 0o600))
 	_, err = f.fs.ReadDir(f.ctx, f.path("a/b/file"))
-	require.Error(f, err)
+	require.ErrorIs(f, err, syscall.ENOTDIR)
 
+	f.write("ab", "only starts like the folder")
 	require.NoError(f, f.fs.RemoveAll(f.ctx, f.path("a")))
-	require.Empty(f, f.names())
+	require.Equal(f, []string{"ab"}, f.names())
 }

@@ -43,7 +43,7 @@ func (p *Processes) localize(ctx context.Context, job Job, workDir string) error
 		if !filepath.IsLocal(entry.GetKey()) {
 			return fmt.Errorf("the destination %q is not a path inside the working directory", entry.GetKey())
 		}
-		path, err := p.fetch(job, entry.GetValue())
+		path, err := p.fetch(ctx, job, entry.GetValue())
 		if err != nil {
 			return err
 		}
@@ -67,13 +67,19 @@ func (p *Processes) localize(ctx context.Context, job Job, workDir string) error
 
 // fetch returns the node's copy of a file. The source is looked at only when
 // there is no copy yet.
-func (p *Processes) fetch(job Job, file *protocol.LocalResource) (string, error) {
+func (p *Processes) fetch(ctx context.Context, job Job, file *protocol.LocalResource) (string, error) {
 	url := file.GetResource()
-	if url.GetScheme() != "file" || url.GetHost() != "" {
-		return "", fmt.Errorf("%s://%s%s is not supported by the embedded cluster, which fetches file:/// URLs only",
+	remote, registered := registeredURL(url)
+	if !registered && (url.GetScheme() != "file" || url.GetHost() != "") {
+		return "", fmt.Errorf("%s://%s%s is not supported by the embedded cluster, which fetches file:/// URLs only, and those of registered schemes",
 			url.GetScheme(), url.GetHost(), url.GetFile())
 	}
 	key := cacheKey{node: job.Node, visibility: file.GetVisibility(), kind: file.GetType(), source: url.GetFile(), timestamp: file.GetTimestamp()}
+	download := p.download
+	if registered {
+		key.source = remote
+		download = func(key cacheKey) (string, error) { return p.downloadRegistered(ctx, key) }
+	}
 	if key.visibility == protocol.LocalResourceVisibility_APPLICATION {
 		key.app = job.ID.Attempt.App
 	}
@@ -88,7 +94,7 @@ func (p *Processes) fetch(job Job, file *protocol.LocalResource) (string, error)
 	entry.mu.Lock()
 	defer entry.mu.Unlock()
 	if entry.path == "" {
-		path, err := p.download(key)
+		path, err := download(key)
 		if err != nil {
 			return "", err
 		}
