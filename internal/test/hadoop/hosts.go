@@ -3,13 +3,14 @@
 package hadoop
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -48,7 +49,7 @@ func (c *Cluster) startHosts(nodes []Node) error {
 func (c *Cluster) startHost(number int, loopbackName bool) (*host, error) {
 	const ready = "ready\n"
 	cmd := unshare("ip link add eth0 type veth peer name veth$$ netns $PPID\n" +
-		hostSetup(number, "eth0", loopbackName) + "echo " + ready + "exec sleep infinity")
+		hostSetup(number, "eth0", loopbackName) + "echo " + ready + "exec sleep infinity &>/dev/null")
 	output, input, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -58,8 +59,8 @@ func (c *Cluster) startHost(number int, loopbackName bool) (*host, error) {
 	if err := errors.Join(c.Spawn(cmd), input.Close()); err != nil {
 		return nil, err
 	}
-	if line, err := bufio.NewReader(output).ReadString('\n'); line != ready {
-		return nil, errors.Join(errors.New(line), err)
+	if printed, err := io.ReadAll(output); !strings.HasSuffix(string(printed), ready) {
+		return nil, errors.Join(errors.New(string(printed)), err)
 	}
 	h := &host{ip: hostIP(number), pid: cmd.Process.Pid}
 	return h, ip("link", "set", h.port(), "master", bridge, "up")
