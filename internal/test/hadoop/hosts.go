@@ -48,7 +48,8 @@ func (c *Cluster) startHosts(nodes []Node) error {
 
 func (c *Cluster) startHost(number int, loopbackName bool) (*host, error) {
 	const ready = "ready\n"
-	cmd := unshare("ip link add eth0 type veth peer name veth$$ netns $PPID\n" +
+	// The master's files are uncovered first, as nothing can be mounted on a file that has been removed.
+	cmd := unshare("umount /etc/hosts /etc/resolv.conf\nip link add eth0 type veth peer name veth$$ netns $PPID\n" +
 		hostSetup(number, "eth0", loopbackName) + "echo " + ready + "exec sleep infinity &>/dev/null")
 	output, input, err := os.Pipe()
 	if err != nil {
