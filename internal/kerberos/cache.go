@@ -1,22 +1,15 @@
 package kerberos
 
 import (
-	"cmp"
 	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"github.com/jcmturner/gokrb5/v8/credentials"
 	"github.com/jcmturner/gokrb5/v8/messages"
-)
+	"github.com/jcmturner/gokrb5/v8/types"
 
-const useFileCache = "run `kinit -c FILE:$HOME/krb5cc` and set KRB5CCNAME=FILE:$HOME/krb5cc"
+	"github.com/yarnkit/yarnkit/internal/kerberos/ccache"
+)
 
 // FromCache returns a login that uses the tickets in a cache. An empty name means the user's default cache.
 func FromCache(name string) (*Login, error) {
@@ -24,37 +17,15 @@ func FromCache(name string) (*Login, error) {
 	if err != nil {
 		return nil, err
 	}
-	path, err := cachePath(cmp.Or(name, os.Getenv("KRB5CCNAME"), defaultCache(profile)))
+	cache, err := ccache.Find(name, profile.libdefault)
+	if err != nil {
+		return nil, errorf("%w", err)
+	}
+	owner, _, err := readCache(cache)
 	if err != nil {
 		return nil, err
 	}
-	owner, _, err := readCache(path)
-	if err != nil {
-		return nil, err
-	}
-	return &Login{principal: owner, profile: profile, cache: path, tickets: map[string]ticket{}}, nil
-}
-
-func defaultCache(profile *profile) string {
-	builtIn := "FILE:/tmp/krb5cc_%{uid}"
-	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
-		builtIn = "API:"
-	}
-	uid := strconv.Itoa(os.Getuid())
-	markers := strings.NewReplacer("%{uid}", uid, "%{euid}", strconv.Itoa(os.Geteuid()), "%{USERID}", uid, "%{username}", os.Getenv("USER"), "%{TEMP}", os.TempDir())
-	return markers.Replace(cmp.Or(profile.libdefault("default_ccache_name"), builtIn))
-}
-
-// cachePath returns the file that a cache name stands for.
-func cachePath(name string) (string, error) {
-	kind, path, typed := strings.Cut(name, ":")
-	switch {
-	case !typed || filepath.VolumeName(name) != "" || strings.Contains(kind, "/"):
-		return filepath.Abs(name)
-	case kind == "FILE":
-		return filepath.Abs(path)
-	}
-	return "", errorf("the ticket cache %s is of type %s, and only FILE caches can be read: %s", name, kind, useFileCache)
+	return &Login{principal: owner, profile: profile, cache: cache, tickets: map[string]ticket{}}, nil
 }
 
 // readCache returns the cache's ticket-granting ticket, as long as it is still the same user's.
@@ -66,33 +37,28 @@ func (l *Login) readCache() (ticket, error) {
 	return granting, err
 }
 
-func readCache(path string) (owner principal, granting ticket, err error) {
-	data, err := readFile(path)
-	var cache credentials.CCache
+func readCache(cache ccache.Cache) (owner principal, granting ticket, err error) {
+	contents, err := cache.Read()
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return owner, granting, errorf("there is no ticket in %s: run kinit, or use a keytab", path)
+	case errors.Is(err, ccache.ErrNoTicket):
+		return owner, granting, errorf("there is no ticket in %s: run kinit, or use a keytab", cache)
+	case errors.Is(err, ccache.ErrDamaged):
+		return owner, granting, errorf("cannot read the ticket cache %s: %w: run kinit", cache, err)
 	case err != nil:
-		return owner, granting, errorf("cannot read the ticket cache: %w", err)
-	case len(data) == 0:
-		return owner, granting, errorf("the ticket cache %s is empty: run kinit", path)
-	case !parses(cache.Unmarshal, data):
-		return owner, granting, errorf("%s is damaged or is not a ticket cache: run kinit", path)
+		return owner, granting, errorf("cannot read the ticket cache %s: %w", cache, err)
 	}
-	owner = principal{cache.GetClientPrincipalName().PrincipalNameString(), cache.GetClientRealm()}
-	entries := slices.DeleteFunc(cache.GetEntries(), func(c *credentials.Credential) bool {
-		return c.Server.PrincipalName.PrincipalNameString() != "krbtgt/"+owner.realm
-	})
+	owner = principal{contents.Owner.Name, contents.Owner.Realm}
+	entries := slices.DeleteFunc(contents.Credentials, func(c ccache.Credential) bool { return c.Service.Name != "krbtgt/"+owner.realm })
 	if len(entries) == 0 {
-		return owner, granting, errorf("the ticket cache %s has no ticket-granting ticket: run kinit", path)
+		return owner, granting, errorf("the ticket cache %s has no ticket-granting ticket: run kinit", cache)
 	}
-	entry := slices.MaxFunc(entries, func(a, b *credentials.Credential) int { return a.EndTime.Compare(b.EndTime) })
-	if time.Now().After(entry.EndTime) {
-		return owner, granting, errorf("the ticket of %s in %s expired at %s: run kinit", owner, path, entry.EndTime.Format(time.RFC3339))
+	entry := slices.MaxFunc(entries, func(a, b ccache.Credential) int { return a.End.Compare(b.End) })
+	if time.Now().After(entry.End) {
+		return owner, granting, errorf("the ticket of %s in %s expired at %s: run kinit", owner, cache, entry.End.Format(time.RFC3339))
 	}
 	var sealed messages.Ticket
 	if !parses(sealed.Unmarshal, entry.Ticket) {
-		return owner, granting, errorf("the ticket in %s is damaged: run kinit", path)
+		return owner, granting, errorf("the ticket in %s is damaged: run kinit", cache)
 	}
-	return owner, newTicket(sealed, entry.Key, entry.EndTime), nil
+	return owner, newTicket(sealed, types.EncryptionKey{KeyType: entry.KeyType, KeyValue: entry.Key.Reveal()}, entry.End), nil
 }

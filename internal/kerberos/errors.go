@@ -16,7 +16,7 @@ var ErrLogin = errors.New("kerberos")
 
 var errUnknownService = errors.New("the KDC does not know the service")
 
-// maxFileSize bounds a keytab, a ticket cache and each file of krb5.conf.
+// maxFileSize bounds a keytab and each file of krb5.conf.
 const maxFileSize = 16 << 20
 
 func errorf(format string, args ...any) error {

@@ -12,6 +12,7 @@ import (
 	"github.com/jcmturner/gokrb5/v8/types"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/yarnkit/yarnkit/internal/kerberos/ccache"
 	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -20,8 +21,9 @@ import (
 type Login struct {
 	principal principal
 	profile   *profile
-	// One of keytab and cache is a path, and the other is empty.
-	keytab, cache string
+	// A login has the path of a keytab, or else a cache.
+	keytab string
+	cache  ccache.Cache
 
 	fetching singleflight.Group
 	mu       sync.Mutex
@@ -56,6 +58,14 @@ func (l *Login) ShortName() string {
 
 // Keytab returns the keytab's path, or "" for a login from a ticket cache.
 func (l *Login) Keytab() string { return l.keytab }
+
+// Source says where the tickets come from, as in "the ticket cache KCM:".
+func (l *Login) Source() string {
+	if l.keytab != "" {
+		return "the keytab " + l.keytab
+	}
+	return "the ticket cache " + l.cache.String()
+}
 
 // ticketFor returns a ticket for a service. gokrb5 takes no context, so an exchange
 // that outlives its callers runs on until its own timeout of a few seconds.

@@ -17,18 +17,18 @@ import (
 
 func TestUnusableCachesSayWhatToDo(t *testing.T) {
 	dir := useFiles(t, map[string]string{
-		"krb5.conf": "[libdefaults]\ndefault_ccache_name = KEYRING:persistent:%{uid}",
+		"krb5.conf": "[libdefaults]\ndefault_ccache_name = KCM:\nkcm_socket = $DIR/socket",
 		"empty":     "",
 		"cut":       "\x05\x04\x00\x0c\x00\x01",
 		"no-ticket": "\x05\x03" + "\x00\x00\x00\x01\x00\x00\x00\x01" + "\x00\x00\x00\x01R" + "\x00\x00\x00\x01a",
 	})
 	t.Setenv("KRB5CCNAME", "")
 	for name, want := range map[string]string{
-		"":                                    "KEYRING, and only FILE caches can be read: run `kinit -c FILE:",
-		"KCM:1000":                            "KCM, and only FILE caches can be read: run `kinit -c FILE:",
-		"API:0A1B":                            "API, and only FILE caches can be read: run `kinit -c FILE:",
+		"":                                    "the ticket cache KCM:: no KCM server answers",
+		"DIR:" + dir:                          "there is no ticket in DIR:",
+		"API:0A1B":                            "API, and only DIR, FILE, KCM, KEYRING caches can be read: run `kinit -c FILE:",
 		filepath.Join(dir, "missing"):         "there is no ticket in",
-		"FILE:" + filepath.Join(dir, "empty"): "is empty: run kinit",
+		"FILE:" + filepath.Join(dir, "empty"): "there is no ticket in FILE:",
 		filepath.Join(dir, "cut"):             "is damaged",
 		filepath.Join(dir, "no-ticket"):       "no ticket-granting ticket: run kinit",
 	} {
