@@ -2,7 +2,6 @@ package appsubmit
 
 import (
 	"cmp"
-	"encoding/pem"
 	"fmt"
 	"maps"
 	"os"
@@ -13,7 +12,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/internal/format/manifest"
-	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/web/trust"
 	"github.com/yarnkit/yarnkit/internal/wire/launch"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
@@ -44,8 +43,8 @@ func newPlan(conf *yarnconf.Config, submitter *auth.Credentials, spec Spec) (*pl
 	}
 	p.context = spec.submissionContext(master)
 	p.context.Name = cmp.Or(spec.Name, strings.TrimPrefix(p.executable, "./"))
-	p.settings, err = shippedSettings(conf.With(manifest.KeepContainersKey, strconv.FormatBool(spec.KeepContainers)))
-	return p, err
+	p.settings = conf.With(manifest.KeepContainersKey, strconv.FormatBool(spec.KeepContainers)).ForContainers()
+	return p, trust.Ship(conf, p.settings)
 }
 
 func (p *plan) addSources(conf *yarnconf.Config, spec Spec) error {
@@ -150,29 +149,6 @@ func checkNames(sources []*source) error {
 		}
 	}
 	return nil
-}
-
-// shippedSettings replaces the path of the CA file, which the nodes do not
-// have, with its certificates.
-func shippedSettings(conf *yarnconf.Config) (map[string]string, error) {
-	const fileKey, pemKey = web.KeyCAFile, web.KeyCAPEM
-	settings := conf.ForContainers()
-	delete(settings, fileKey)
-	if conf.Get(fileKey) == "" {
-		return settings, nil
-	}
-	text, err := os.ReadFile(conf.Get(fileKey))
-	if err != nil {
-		return nil, fmt.Errorf("setting %s: %w", fileKey, err)
-	}
-	certificates := []byte(conf.Get(pemKey) + "\n")
-	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
-		if block.Type == "CERTIFICATE" { // The file may hold a private key too.
-			certificates = append(certificates, pem.EncodeToMemory(block)...)
-		}
-	}
-	settings[pemKey] = string(certificates)
-	return settings, nil
 }
 
 func invalid(format string, args ...any) error {

@@ -21,6 +21,7 @@ import (
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/internal/format/manifest"
+	"github.com/yarnkit/yarnkit/internal/test/authority"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarntest"
 )
@@ -103,17 +104,15 @@ func TestEachApplicationHasASecretOfItsOwnThatWorkersShare(t *testing.T) {
 }
 
 func TestTheManifestHoldsCertificatesButNoSecret(t *testing.T) {
-	block := func(kind string) string {
-		return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: []byte("x")}))
-	}
+	certificate, key := authority.New().PEM(), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: []byte("x")}))
 	r := newRig(t, yarntest.Options{Run: idle, Settings: map[string]string{
 		"my.password":         "hunter2",
-		"yarnkit.tls.ca-file": writeFile(t, "ca.pem", block("PRIVATE KEY")+block("CERTIFICATE")),
+		"yarnkit.tls.ca-file": writeFile(t, "ca.pem", key+certificate),
 	}})
 	text := r.manifest(r.submit(withFiles()))
 	m, err := manifest.Read(strings.NewReader(text))
 	require.NoError(t, err)
-	assert.Equal(t, "\n"+block("CERTIFICATE"), m.Settings["yarnkit.tls.ca-pem"])
+	assert.Equal(t, certificate, m.Settings["yarnkit.tls.ca-pem"])
 	assert.NotContains(t, m.Settings, "yarnkit.tls.ca-file")
 	assert.NotContains(t, text, "hunter2")
 }

@@ -23,6 +23,7 @@ const (
 // hold passwords.
 type Config struct {
 	settings map[string]setting
+	ssl      sslFile
 
 	// describesYARN records that a yarn-site.xml or a manifest was read. Only
 	// then does the default ResourceManager address express anyone's intent.
@@ -52,7 +53,7 @@ func New(values map[string]string) *Config {
 // file declared it final.
 func (c *Config) With(key, value string) *Config {
 	changed := newConfig()
-	changed.describesYARN = c.describesYARN
+	changed.ssl, changed.describesYARN = c.ssl, c.describesYARN
 	maps.Copy(changed.settings, c.settings)
 	changed.settings[currentName(key)] = setting{value, SourceProgram}
 	return changed

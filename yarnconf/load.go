@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/yarnkit/yarnkit/internal/format/manifest"
@@ -16,8 +17,9 @@ var ErrNotFound = errors.New("no Hadoop configuration found")
 
 // Load finds and reads core-site.xml, hdfs-site.xml and yarn-site.xml.
 //
-// If HADOOP_CONF_DIR or YARN_CONF_DIR is set, each file comes from the first of
-// the two that has it, and no other folder is tried. Otherwise the files come
+// HADOOP_CONF_DIR and YARN_CONF_DIR each name a folder, or a list of them as in
+// PATH. If either is set, each file comes from the first of those folders that
+// has it, and no other folder is tried. Otherwise the files come
 // from the first folder that has any, out of etc/hadoop and conf under
 // HADOOP_HOME and HADOOP_PREFIX, /etc/hadoop/conf and /etc/hadoop. With no file
 // the error matches [ErrNotFound] and lists those places.
@@ -41,10 +43,10 @@ func Load() (*Config, error) {
 	return c, nil
 }
 
-// LoadDir reads the site files in dir. If it has none, the error matches
-// [ErrNotFound].
+// LoadDir reads the site files in dir, which like HADOOP_CONF_DIR may be a list
+// of folders. If there are none, the error matches [ErrNotFound].
 func LoadDir(dir string) (*Config, error) {
-	return load([]string{dir})
+	return load(splitDirs(dir))
 }
 
 var systemDirs = []string{"/etc/hadoop/conf", "/etc/hadoop"}
@@ -74,21 +76,33 @@ func environmentDirs(names ...string) []string {
 	var dirs []string
 	for _, name := range names {
 		if dir := os.Getenv(name); dir != "" {
-			dirs = append(dirs, dir)
+			dirs = append(dirs, splitDirs(dir)...)
 		}
 	}
 	return dirs
+}
+
+// splitDirs returns the folders of a list. Hadoop puts the list on Java's class path,
+// so it may also hold empty items and jars, which have no site files.
+func splitDirs(list string) []string {
+	items := filepath.SplitList(list)
+	if _, err := os.Stat(list); err == nil || len(items) < 2 { // A folder's own name may hold the separator.
+		return []string{list}
+	}
+	return slices.DeleteFunc(items, func(item string) bool {
+		info, err := os.Stat(item)
+		return item == "" || err == nil && !info.IsDir()
+	})
 }
 
 func notFoundIn(dirs []string) error {
 	return fmt.Errorf("%w: looked for yarn-site.xml, core-site.xml and hdfs-site.xml in %s", ErrNotFound, strings.Join(dirs, ", "))
 }
 
-// load reads the site files from dirs, which play the part of Java's class path.
-func load(dirs []string) (*Config, error) {
-	c := newConfig()
+// applier returns a function that gives c each property in turn, unless an earlier one was final.
+func (c *Config) applier() func(sitexml.Property) {
 	final := map[string]bool{}
-	apply := func(p sitexml.Property) {
+	return func(p sitexml.Property) {
 		name := currentName(p.Name)
 		if p.HasValue && !final[name] {
 			c.settings[name] = setting{p.Value, p.File}
@@ -97,7 +111,12 @@ func load(dirs []string) (*Config, error) {
 			final[name] = true
 		}
 	}
+}
 
+// load reads the site files from dirs, which play the part of Java's class path.
+func load(dirs []string) (*Config, error) {
+	c := newConfig()
+	apply := c.applier()
 	found := false
 	for _, site := range siteFiles {
 		for name, value := range site.defaults {
@@ -115,5 +134,6 @@ func load(dirs []string) (*Config, error) {
 	if !found {
 		return nil, notFoundIn(dirs)
 	}
+	c.ssl = c.readSSLFile(dirs)
 	return c, nil
 }

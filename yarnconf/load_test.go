@@ -142,3 +142,26 @@ func FuzzSiteFile(f *testing.F) {
 		}
 	})
 }
+
+func TestAListOfFoldersIsReadAsAClassPath(t *testing.T) {
+	first := writeFiles(t, files{"core-site.xml": site(prop("core", "first")), "some.jar": ""})
+	second := writeFiles(t, files{
+		"core-site.xml": site(prop("core", "second"), prop("shadowed", "second")), yarnSite: site(prop("yarn", "second")),
+		"ssl-client.xml": site(prop("ssl.client.truststore.password", "hunter2")),
+	})
+	list := strings.Join([]string{"", filepath.Join(first, "missing"), filepath.Join(first, "some.jar"), first, second, ""}, string(os.PathListSeparator))
+	setEnvironment(t, values{"HADOOP_CONF_DIR": list})
+	for _, load := range []func() (*Config, error){Load, func() (*Config, error) { return LoadDir(list) }} {
+		conf, err := load()
+		require.NoError(t, err)
+		assert.Equal(t, []string{"first", "", "second"}, []string{conf.Get("core"), conf.Get("shadowed"), conf.Get("yarn")})
+		ssl, err := conf.SSLClient()
+		require.NoError(t, err)
+		assert.Equal(t, "hunter2", ssl.Get("ssl.client.truststore.password"))
+		assert.Empty(t, conf.Get("ssl.client.truststore.password"))
+	}
+
+	conf, err := LoadDir(filepath.Join(writeFiles(t, files{"12:30/" + yarnSite: site(prop("a", "1"))}), "12:30"))
+	require.NoError(t, err, "a folder's own name may hold the separator")
+	assert.Equal(t, "1", conf.Get("a"))
+}

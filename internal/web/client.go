@@ -8,7 +8,6 @@ package web
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -22,6 +21,7 @@ import (
 	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/kerberos"
 	"github.com/yarnkit/yarnkit/internal/pace"
+	"github.com/yarnkit/yarnkit/internal/web/trust"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
@@ -42,11 +42,11 @@ func New(conf *yarnconf.Config, options caller.Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	transport, err := newTransport(conf, options.Dial)
+	policy, err := trust.New(conf, options.Logger)
 	if err != nil {
 		return nil, err
 	}
-	return &Client{conf: conf, creds: options.Credentials, logger: options.Logger, transport: transport}, nil
+	return &Client{conf: conf, creds: options.Credentials, logger: options.Logger, transport: newTransport(policy, options.Dial)}, nil
 }
 
 // Credentials returns the identity that the client calls with.
@@ -182,12 +182,11 @@ func (c *Client) send(req *http.Request) (*http.Response, error) {
 	address := req.URL.Scheme + "://" + req.URL.Host
 	resp, err := c.transport.RoundTrip(req)
 	if err != nil {
-		var unverified *tls.CertificateVerificationError
 		switch {
 		case req.Context().Err() != nil:
 			return nil, pace.ContextError(req.Context())
-		case errors.As(err, &unverified):
-			return nil, fmt.Errorf("%s: %w (set %s to the PEM file of the cluster's certificate authority)", req.URL.Host, err, KeyCAFile)
+		case errors.As(err, new(trust.Error)):
+			return nil, fmt.Errorf("%s: %w", req.URL.Host, err)
 		}
 		return nil, &ConnectionError{Address: address, Err: err}
 	}

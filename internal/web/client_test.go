@@ -20,6 +20,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/internal/caller"
+	"github.com/yarnkit/yarnkit/internal/web/trust"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
@@ -127,21 +128,21 @@ func TestHTTPSTrustsTheConfiguredAuthority(t *testing.T) {
 	target, certificate := serve(t, true, echoQuery)
 	path := filepath.Join(t.TempDir(), "ca.pem")
 	require.NoError(t, os.WriteFile(path, []byte(certificate), 0o600))
-	for _, s := range []settings{{KeyCAFile: path}, {KeyCAPEM: certificate}} {
+	for _, s := range []settings{{trust.KeyCAFile: path}, {trust.KeyCAPEM: certificate}} {
 		_, err := fetch(t, newClient(t, yarnconf.New(s), caller.Options{}), Request{URL: target})
 		require.NoError(t, err)
 	}
 
 	_, err := fetch(t, newClient(t, yarnconf.New(nil), caller.Options{}), Request{URL: target})
-	require.ErrorContains(t, err, KeyCAFile)
-	_, err = New(yarnconf.New(settings{KeyCAPEM: "nonsense"}), caller.Options{Credentials: auth.New("alice")})
+	require.ErrorContains(t, err, trust.KeyCAFile)
+	_, err = New(yarnconf.New(settings{trust.KeyCAPEM: "nonsense"}), caller.Options{Credentials: auth.New("alice")})
 	require.ErrorContains(t, err, "holds no certificate")
 }
 
 func TestRedirectOutOfHTTPSIsRefused(t *testing.T) {
 	plain, _ := serve(t, false, func(http.ResponseWriter, *http.Request) { t.Error("the plain server was called") })
 	target, certificate := serve(t, true, http.RedirectHandler(plain.String(), http.StatusTemporaryRedirect).ServeHTTP)
-	_, err := fetch(t, newClient(t, yarnconf.New(settings{KeyCAPEM: certificate}), caller.Options{}), Request{URL: target})
+	_, err := fetch(t, newClient(t, yarnconf.New(settings{trust.KeyCAPEM: certificate}), caller.Options{}), Request{URL: target})
 	require.ErrorContains(t, err, "from HTTPS to plain HTTP")
 }
 
@@ -152,7 +153,7 @@ func TestPlainHTTPUnderPrivacyWarnsOnce(t *testing.T) {
 		want       int
 	}{{"privacy", false, 1}, {"privacy", true, 0}, {"integrity", false, 0}} {
 		target, certificate := serve(t, test.secure, echoQuery)
-		conf := yarnconf.New(settings{"hadoop.rpc.protection": test.protection, KeyCAPEM: certificate})
+		conf := yarnconf.New(settings{"hadoop.rpc.protection": test.protection, trust.KeyCAPEM: certificate})
 		var logged bytes.Buffer
 		// A client that nobody listens to does not use the warning up.
 		for _, logger := range []*slog.Logger{nil, slog.New(slog.NewTextHandler(&logged, nil)), slog.New(slog.NewTextHandler(&logged, nil))} {

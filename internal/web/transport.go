@@ -3,22 +3,12 @@ package web
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
-	"fmt"
 	"net"
 	"net/http"
-	"os"
 	"time"
 
+	"github.com/yarnkit/yarnkit/internal/web/trust"
 	"github.com/yarnkit/yarnkit/yarn"
-	"github.com/yarnkit/yarnkit/yarnconf"
-)
-
-// The certificate authorities to trust in place of the system's: the path of a
-// PEM file, or the PEM text itself, which is how it reaches a container.
-const (
-	KeyCAFile = "yarnkit.tls.ca-file"
-	KeyCAPEM  = "yarnkit.tls.ca-pem"
 )
 
 const (
@@ -31,48 +21,31 @@ const (
 	uploadBuffer = 64 << 10
 )
 
-func newTransport(conf *yarnconf.Config, dial yarn.Dialer) (*http.Transport, error) {
-	roots, err := authorities(conf)
-	if err != nil {
-		return nil, err
+func newTransport(policy *trust.Policy, dial yarn.Dialer) *http.Transport {
+	dialPlain := func(ctx context.Context, network, address string) (net.Conn, error) {
+		ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+		defer cancel()
+		conn, err := dial(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return movingConn{conn}, nil
 	}
 	return &http.Transport{
-		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			ctx, cancel := context.WithTimeout(ctx, dialTimeout)
-			defer cancel()
-			conn, err := dial(ctx, network, address)
+		DialContext: dialPlain,
+		DialTLSContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			conn, err := dialPlain(ctx, network, address)
 			if err != nil {
 				return nil, err
 			}
-			return movingConn{conn}, nil
+			host, _, _ := net.SplitHostPort(address)
+			return tls.Client(conn, policy.Config(host)), nil // The transport does the handshake.
 		},
-		TLSClientConfig:     &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
 		DisableCompression:  true,
 		IdleConnTimeout:     idleTimeout,
 		MaxIdleConnsPerHost: idlePerHost,
 		WriteBufferSize:     uploadBuffer,
-	}, nil
-}
-
-// authorities returns the configured authorities, or nil for the system's.
-func authorities(conf *yarnconf.Config) (*x509.CertPool, error) {
-	key, pem := KeyCAPEM, []byte(conf.Get(KeyCAPEM))
-	if len(pem) == 0 {
-		path := conf.Get(KeyCAFile)
-		if path == "" {
-			return nil, nil
-		}
-		var err error
-		if pem, err = os.ReadFile(path); err != nil {
-			return nil, fmt.Errorf("%s: %w", KeyCAFile, err)
-		}
-		key = KeyCAFile
 	}
-	pool := x509.NewCertPool()
-	if !pool.AppendCertsFromPEM(pem) {
-		return nil, fmt.Errorf("%s holds no certificate in PEM form", key)
-	}
-	return pool, nil
 }
 
 // movingConn fails once no byte has moved in either direction for stallTimeout.

@@ -157,7 +157,7 @@ func TestHDFSTokenIsRenewedAndCancelled(t *testing.T) {
 }
 
 func TestHTTPSNeedsTheCertificateAuthority(t *testing.T) {
-	fsys, name, err := hadoopfs.Open(config(t).With("yarnkit.tls.ca-file", ""), "/", hadoopfs.Options{Credentials: login(t, "alice")})
+	fsys, name, err := hadoopfs.Open(config(t).With("ssl.client.truststore.location", ""), "/", hadoopfs.Options{Credentials: login(t, "alice")})
 	require.NoError(t, err)
 	defer fsys.Close()
 	_, err = fsys.Stat(patiently(t), name)
