@@ -34,7 +34,7 @@ func newPlan(conf *yarnconf.Config, submitter *auth.Credentials, spec Spec) (*pl
 	if err := checkNames(p.sources); err != nil {
 		return nil, err
 	}
-	if err := p.addKeytab(spec.Keytab, submitter); err != nil {
+	if err := p.addKeytab(conf, &spec.Keytab, submitter); err != nil {
 		return nil, err
 	}
 	master, err := masterLaunch(spec, p.executable)
@@ -65,8 +65,9 @@ func (p *plan) addSources(conf *yarnconf.Config, spec Spec) error {
 	return nil
 }
 
-func (p *plan) addKeytab(keytab Keytab, submitter *auth.Credentials) error {
-	if keytab == (Keytab{}) {
+// addKeytab also completes the keytab's principal, since a node has another name, and may have another default realm.
+func (p *plan) addKeytab(conf *yarnconf.Config, keytab *Keytab, submitter *auth.Credentials) error {
+	if *keytab == (Keytab{}) {
 		return nil
 	}
 	if keytab.Principal == "" || keytab.Path == "" || isURL(keytab.Path) {
@@ -80,7 +81,8 @@ func (p *plan) addKeytab(keytab Keytab, submitter *auth.Credentials) error {
 	if err != nil {
 		return err
 	}
-	if login.User() != submitter.User() {
+	keytab.Principal = login.Principal()
+	if login = login.ForCluster(conf); login.User() != submitter.User() {
 		return invalid("the Keytab is for %s, but the application is submitted as %s", login.User(), submitter.User())
 	}
 	s, err := newSource(File{Path: keytab.Path, Name: manifest.KeytabName})

@@ -15,32 +15,37 @@ import (
 // concurrent use, and to print and log.
 type Credentials struct {
 	kerberosLogin
-	user, realUser string
+	user, realUser name
+	skipped        []string // a warning for each token file that [Load] did not find
 
-	mu   sync.Mutex
-	held TokenFile
+	// origin, if not nil, holds the tokens in place of these credentials.
+	origin *Credentials
+	mu     sync.Mutex
+	held   TokenFile
 }
+
+func (c *Credentials) holder() *Credentials { return cmp.Or(c.origin, c) }
 
 // New returns credentials that state a user name and hold no tokens. Only a
 // cluster without Kerberos takes a name on trust.
-func New(user string) *Credentials { return &Credentials{user: user} }
+func New(user string) *Credentials { return &Credentials{user: plainName(user)} }
 
 // Proxy returns credentials with which c's login acts on behalf of user, as the
 // cluster's hadoop.proxyuser settings must allow. They hold none of c's tokens.
 func (c *Credentials) Proxy(user string) *Credentials {
-	return &Credentials{kerberosLogin: c.kerberosLogin, user: user, realUser: cmp.Or(c.realUser, c.user)}
+	return &Credentials{kerberosLogin: c.kerberosLogin, user: plainName(user), realUser: cmp.Or(c.realUser, c.user)}
 }
 
-// User returns the name of the user whom calls are made as. For a Kerberos login
-// that is the principal's first component, which a cluster's auth_to_local rules
-// may map to another name.
-func (c *Credentials) User() string { return c.user }
+// User returns the name of the user whom calls are made as. For a Kerberos login that is
+// the principal's first component, until [Credentials.ForCluster] has applied a cluster's rules.
+func (c *Credentials) User() string { return c.user.short }
 
 // RealUser returns who acts on behalf of a proxy user, and otherwise "".
-func (c *Credentials) RealUser() string { return c.realUser }
+func (c *Credentials) RealUser() string { return c.realUser.short }
 
 // Tokens returns the tokens held now, in the order of their aliases.
 func (c *Credentials) Tokens() []yarn.Token {
+	c = c.holder()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var tokens []yarn.Token
@@ -62,6 +67,7 @@ func (c *Credentials) Token(kind string) (yarn.Token, bool) {
 
 // AddToken adds a token, in place of any with the same kind and service.
 func (c *Credentials) AddToken(token yarn.Token) {
+	c = c.holder()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.held.add(token)
@@ -69,6 +75,7 @@ func (c *Credentials) AddToken(token yarn.Token) {
 
 // AddTokenFile adds a file's tokens and secrets, in place of any with the same aliases.
 func (c *Credentials) AddTokenFile(file TokenFile) {
+	c = c.holder()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.held.merge(file)
@@ -76,6 +83,7 @@ func (c *Credentials) AddTokenFile(file TokenFile) {
 
 // TokenFile returns a copy of the tokens and secrets held now.
 func (c *Credentials) TokenFile() TokenFile {
+	c = c.holder()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var file TokenFile
@@ -96,10 +104,10 @@ func (c *Credentials) WorkerTokenFile() TokenFile {
 
 // String names the identity, as in "alice via bob@EXAMPLE.COM".
 func (c *Credentials) String() string {
-	if c.realUser != "" {
-		return c.user + " via " + cmp.Or(c.Principal(), c.realUser)
+	if c.RealUser() != "" {
+		return c.User() + " via " + cmp.Or(c.Principal(), c.RealUser())
 	}
-	return cmp.Or(c.Principal(), c.user)
+	return cmp.Or(c.Principal(), c.User())
 }
 
 // Format implements [fmt.Formatter]. Every verb prints [Credentials.String].

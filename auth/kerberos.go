@@ -20,9 +20,10 @@ func FromKeytab(principal, path string) (*Credentials, error) {
 	return withLogin(kerberos.FromKeytab(principal, path))
 }
 
-// FromTicketCache returns credentials that use the tickets which kinit left in a
-// file. The file is read again as tickets run out, so a later kinit takes effect.
-// An empty name means KRB5CCNAME, or failing that the system's default cache.
+// FromTicketCache returns credentials that use the tickets which kinit left in a cache.
+// The name is a file's path, or starts with FILE:, DIR:, KCM: or KEYRING:. An empty name
+// means KRB5CCNAME, or failing that the default in krb5.conf. The cache is read again
+// as tickets run out, so a later kinit takes effect.
 func FromTicketCache(name string) (*Credentials, error) {
 	return withLogin(kerberos.FromCache(name))
 }
@@ -31,7 +32,7 @@ func withLogin(login *kerberos.Login, err error) (*Credentials, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Credentials{kerberosLogin: kerberos.Hold(login), user: login.ShortName()}, nil
+	return &Credentials{kerberosLogin: kerberos.Hold(login), user: name{full: login.Principal(), short: login.FirstComponent()}}, nil
 }
 
 // Principal returns the Kerberos principal with its realm, or "" if there is no Kerberos login.

@@ -1,11 +1,12 @@
 package auth
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/user"
+	"runtime"
 	"strings"
 
 	"github.com/yarnkit/yarnkit/internal/kerberos"
@@ -17,7 +18,8 @@ import (
 // files, and makes no connection.
 //
 // Tokens come from the files in HADOOP_TOKEN_FILE_LOCATION and hadoop.token.files,
-// and from HADOOP_TOKEN and hadoop.tokens; each is a comma-separated list.
+// and from HADOOP_TOKEN and hadoop.tokens; each is a comma-separated list. A file that
+// does not exist is skipped, and is among the [Credentials.Warnings].
 //
 // If hadoop.security.authentication is kerberos, the identity is the first of:
 //
@@ -30,7 +32,7 @@ import (
 // user, or else the owner of the process. In either case HADOOP_PROXY_USER names
 // a user to act for.
 func Load(conf *yarnconf.Config) (*Credentials, error) {
-	tokens, err := loadTokens(conf)
+	tokens, skipped, err := loadTokens(conf)
 	if err != nil {
 		return nil, err
 	}
@@ -50,26 +52,31 @@ func Load(conf *yarnconf.Config) (*Credentials, error) {
 	if proxy := os.Getenv("HADOOP_PROXY_USER"); proxy != "" {
 		c = c.Proxy(proxy)
 	}
+	c.skipped = skipped
 	c.AddTokenFile(tokens)
-	return c, nil
+	return c.ForCluster(conf), nil
 }
 
-func loadTokens(conf *yarnconf.Config) (tokens TokenFile, err error) {
+func loadTokens(conf *yarnconf.Config) (tokens TokenFile, skipped []string, err error) {
 	for _, path := range append(conf.Strings("hadoop.token.files"), listIn("HADOOP_TOKEN_FILE_LOCATION")...) {
 		file, err := ReadTokenFile(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			skipped = append(skipped, fmt.Sprintf("the token file %s, from HADOOP_TOKEN_FILE_LOCATION or hadoop.token.files, does not exist", path))
+			continue
+		}
 		if err != nil {
-			return tokens, fmt.Errorf("HADOOP_TOKEN_FILE_LOCATION or hadoop.token.files: %w", err)
+			return tokens, nil, fmt.Errorf("HADOOP_TOKEN_FILE_LOCATION or hadoop.token.files: %w", err)
 		}
 		tokens.merge(file)
 	}
 	for _, text := range append(conf.Strings("hadoop.tokens"), listIn("HADOOP_TOKEN")...) {
 		token, err := DecodeToken(text)
 		if err != nil {
-			return tokens, fmt.Errorf("HADOOP_TOKEN or hadoop.tokens: %w", err)
+			return tokens, nil, fmt.Errorf("HADOOP_TOKEN or hadoop.tokens: %w", err)
 		}
 		tokens.add(token)
 	}
-	return tokens, nil
+	return tokens, skipped, nil
 }
 
 func listIn(variable string) (items []string) {
@@ -88,7 +95,7 @@ func loadSecured(tokens TokenFile) (*Credentials, error) {
 	}
 	switch keytab := os.Getenv("KRB5KEYTAB"); {
 	case container != nil && container.Keytab != "":
-		return FromKeytab(container.Principal, container.Keytab)
+		return loadStagedKeytab(container)
 	case keytab != "":
 		return FromKeytab(os.Getenv("KRB5PRINCIPAL"), keytab)
 	case container != nil || tokens.has(yarn.TokenRMDelegation):
@@ -98,18 +105,38 @@ func loadSecured(tokens TokenFile) (*Credentials, error) {
 	return FromTicketCache("")
 }
 
-func loadNamed() (*Credentials, error) {
-	name := os.Getenv("HADOOP_USER_NAME")
-	if os.Getenv("CONTAINER_ID") != "" {
-		// The process may belong to the NodeManager's account, but USER names the application's.
-		name = cmp.Or(name, os.Getenv("USER"))
+// loadStagedKeytab takes the short name from the NodeManager, since the
+// rules may give another one under this node's default realm.
+func loadStagedKeytab(container *yarnconf.Container) (*Credentials, error) {
+	c, err := FromKeytab(container.Principal, container.Keytab)
+	if err == nil && applicationUser() != "" {
+		c.user = name{short: applicationUser()}
 	}
-	if name != "" {
-		return New(name), nil
+	return c, err
+}
+
+// applicationUser returns "" outside a container. In one, the process may belong
+// to the NodeManager's account, but USER names the application's.
+func applicationUser() string {
+	if os.Getenv("CONTAINER_ID") == "" {
+		return ""
+	}
+	return os.Getenv("USER")
+}
+
+func loadNamed() (*Credentials, error) {
+	if given := os.Getenv("HADOOP_USER_NAME"); given != "" {
+		return New(given), nil
+	}
+	if short := applicationUser(); short != "" {
+		return &Credentials{user: name{short: short}}, nil
 	}
 	current, err := user.Current()
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell who is calling, so set HADOOP_USER_NAME: %w", err)
 	}
-	return New(current.Username[strings.LastIndexByte(current.Username, '\\')+1:]), nil // Windows adds a domain
+	if _, account, hasDomain := strings.Cut(current.Username, `\`); hasDomain && runtime.GOOS == "windows" {
+		return New(account), nil // Java leaves the domain out there, and keeps it elsewhere.
+	}
+	return New(current.Username), nil
 }

@@ -88,8 +88,7 @@ func TestLoadGathersTokensFromEverySource(t *testing.T) {
 }
 
 func TestLoadNamesWhatIsWrong(t *testing.T) {
-	_, err := load(t, simple, "HADOOP_TOKEN_FILE_LOCATION="+filepath.Join(t.TempDir(), "missing"))
-	assert.ErrorIs(t, err, os.ErrNotExist)
+	_, err := load(t, simple, "HADOOP_TOKEN_FILE_LOCATION="+write(t, []byte("damaged")))
 	assert.ErrorContains(t, err, "HADOOP_TOKEN_FILE_LOCATION")
 
 	cutShort := auth.EncodeToken(newToken("kind", "service"))[:24]
@@ -100,4 +99,13 @@ func TestLoadNamesWhatIsWrong(t *testing.T) {
 	_, err = load(t, secured, "HADOOP_USER_NAME=alice")
 	assert.ErrorIs(t, err, auth.ErrKerberos, "a name does not stand in for a ticket")
 	assert.ErrorContains(t, err, "run kinit")
+}
+
+func TestAMissingTokenFileIsOnlyAWarning(t *testing.T) {
+	gone := filepath.Join(t.TempDir(), "gone")
+	c, err := load(t, simple, "HADOOP_USER_NAME=alice@CORP", "HADOOP_TOKEN_FILE_LOCATION="+gone+","+tokenFileOf(t, "a"))
+	require.NoError(t, err)
+	assert.Len(t, c.Tokens(), 1)
+	require.Len(t, c.Warnings(), 1)
+	assert.Contains(t, c.Warnings()[0], gone)
 }

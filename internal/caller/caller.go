@@ -26,16 +26,25 @@ type Options struct {
 }
 
 // Complete returns o with credentials, a logger and a dialer that are not nil.
+// The credentials name their user as the cluster of conf does.
 func (o Options) Complete(conf *yarnconf.Config) (_ Options, err error) {
 	if conf == nil {
 		return Options{}, ErrNoConfig
 	}
-	if o.Credentials == nil {
+	given := o.Credentials
+	if given == nil {
 		if o.Credentials, err = auth.Load(conf); err != nil {
 			return Options{}, err
 		}
 	}
-	return o.WithoutLogin(), nil
+	o.Credentials = o.Credentials.ForCluster(conf)
+	o = o.WithoutLogin()
+	if o.Credentials != given { // Otherwise the client that handed them down has warned.
+		for _, warning := range o.Credentials.Warnings() {
+			o.Logger.Warn(warning)
+		}
+	}
+	return o, nil
 }
 
 // WithoutLogin is like [Options.Complete] for a client that logs in with a token of

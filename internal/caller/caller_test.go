@@ -2,6 +2,7 @@ package caller_test
 
 import (
 	"log/slog"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -30,4 +31,19 @@ func TestCompleteFillsOnlyWhatIsMissing(t *testing.T) {
 func TestANilConfigurationIsAnError(t *testing.T) {
 	_, err := caller.Options{Credentials: auth.New("bob")}.Complete(nil)
 	require.ErrorContains(t, err, "the configuration is nil")
+}
+
+func TestCompleteAppliesTheClustersRulesAndWarnsOnce(t *testing.T) {
+	var log strings.Builder
+	conf := yarnconf.New(map[string]string{"hadoop.security.auth_to_local": "RULE:[1:$1](svc_.*)s/svc_//"})
+	for given, want := range map[string]string{"svc_web@R": "web", "bob@R": "bob@R"} {
+		filled := caller.Options{Credentials: auth.New(given), Logger: slog.New(slog.NewTextHandler(&log, nil))}
+		for range 2 {
+			var err error
+			filled, err = filled.Complete(conf)
+			require.NoError(t, err)
+			assert.Equal(t, want, filled.Credentials.User())
+		}
+	}
+	assert.Equal(t, 1, strings.Count(log.String(), "auth_to_local gives no short name"))
 }

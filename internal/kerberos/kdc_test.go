@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/yarnkit/yarnkit/internal/test/hadoop"
+	"github.com/yarnkit/yarnkit/yarn"
 )
 
 func fetch(t *testing.T, l *Login, service string) error {
@@ -90,5 +91,7 @@ func TestTheKDCsRefusalsSayWhatToDo(t *testing.T) {
 
 	down := fmt.Sprintf("[realms]\n%s = {\nkdc = %s\n}\n", hadoop.Realm, hadoop.FreeAddress("127.0.0.1"))
 	require.NoError(t, os.WriteFile(kdc.Config, []byte(down), 0o600))
-	assert.ErrorContains(t, fetch(t, keytabLogin(t, "alice", kdc.Keytab("alice")), "yarn/localhost"), "cannot reach a KDC of YARNKIT.TEST")
+	err := fetch(t, keytabLogin(t, "alice", kdc.Keytab("alice")), "yarn/localhost")
+	assert.ErrorContains(t, err, "cannot reach a KDC of YARNKIT.TEST")
+	assert.ErrorIs(t, err, yarn.ErrUnreachable)
 }

@@ -3,9 +3,12 @@ package kerberos
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/jcmturner/gokrb5/v8/client"
@@ -34,13 +37,13 @@ func FromKeytab(name, path string) (*Login, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(keyTypes(keys, p.on(host))) == 0 {
+		if len(keySets(keys, p.on(host))) == 0 {
 			host = canonicalName(context.Background(), host)
 		}
 		p = p.on(host)
 	}
 	l := &Login{principal: p, profile: profile, keytab: path, tickets: map[string]ticket{}}
-	if _, err := l.usableKeyTypes(keys); err != nil {
+	if _, err := l.ownKeys(keys); err != nil {
 		return nil, err
 	}
 	return l, nil
@@ -58,22 +61,10 @@ func readKeytab(path string) (*keytab.Keytab, error) {
 	return keys, nil
 }
 
-// keyTypes returns the AES key types that a keytab holds for a principal.
-func keyTypes(keys *keytab.Keytab, p principal) []int32 {
-	return slices.DeleteFunc(slices.Clone(aesKeyTypes), func(keyType int32) bool {
-		_, _, err := keys.GetEncryptionKey(p.wire(), p.realm, 0, keyType)
-		return err != nil
-	})
-}
-
-// usableKeyTypes returns the types to ask the KDC for. Those in the keytab come first, to
-// be chosen for the reply; the rest are for a session key, should the KDC lack the first.
-func (l *Login) usableKeyTypes(keys *keytab.Keytab) ([]int32, error) {
-	if held := keyTypes(keys, l.principal); len(held) > 0 {
-		allowed := l.profile.allowedKeyTypes("default_tkt_enctypes")
-		isHeld := func(keyType int32) bool { return slices.Contains(held, keyType) }
-		first := slices.DeleteFunc(slices.Clone(allowed), func(keyType int32) bool { return !isHeld(keyType) })
-		return append(first, slices.DeleteFunc(allowed, isHeld)...), nil
+// ownKeys returns the sets of keys to log in with, in order.
+func (l *Login) ownKeys(keys *keytab.Keytab) ([]*keySet, error) {
+	if sets := keySets(keys, l.principal); len(sets) > 0 {
+		return worthTrying(sets), nil
 	}
 	var names []string
 	for _, entry := range keys.Entries {
@@ -89,19 +80,46 @@ func (l *Login) askAS() (ticket, error) {
 	if err != nil {
 		return ticket{}, err
 	}
-	conf := l.profile.gokrb5()
-	if conf.LibDefaults.DefaultTktEnctypeIDs, err = l.usableKeyTypes(keys); err != nil {
+	sets, err := l.ownKeys(keys)
+	if err != nil {
 		return ticket{}, err
 	}
-	request, err := messages.NewASReqForTGT(l.principal.realm, conf, l.principal.wire())
-	if err != nil {
-		return ticket{}, l.explain(err, l.principal)
+	var t ticket
+	for _, set := range sets {
+		if t, err = l.askASWith(set); !errors.Is(err, errKeyRefused) {
+			break
+		}
 	}
-	// Active Directory does not answer the FAST negotiation that gokrb5 otherwise insists on.
-	c := client.NewWithKeytab(l.principal.name, l.principal.realm, keys, conf, client.DisablePAFXFAST(true))
-	reply, err := c.ASExchange(l.principal.realm, request, 0)
+	return t, err
+}
+
+// missedVersion finds, in gokrb5's error, the key version that the KDC's reply states.
+var missedVersion = regexp.MustCompile(`matching key not found in keytab.* kvno: ([1-9]\d*) etype`)
+
+// askASWith ignores the keys' version, as kinit does. Active Directory states its own in the reply, and
+// gokrb5 then insists on keys with that label. Hand-made keytabs seldom have it, so they are relabelled.
+func (l *Login) askASWith(set *keySet) (ticket, error) {
+	reply, err := l.exchangeAS(set, set.version)
+	if err != nil {
+		if match := missedVersion.FindStringSubmatch(err.Error()); match != nil {
+			version, _ := strconv.ParseUint(match[1], 10, 32)
+			reply, err = l.exchangeAS(set, uint32(version))
+		}
+	}
 	if err != nil {
 		return ticket{}, l.explain(err, l.principal)
 	}
 	return newTicket(reply.Ticket, reply.DecryptedEncPart.Key, reply.DecryptedEncPart.EndTime), nil
+}
+
+func (l *Login) exchangeAS(set *keySet, version uint32) (messages.ASRep, error) {
+	conf := l.profile.gokrb5()
+	conf.LibDefaults.DefaultTktEnctypeIDs = set.preferred(l.profile.allowedKeyTypes("default_tkt_enctypes"))
+	request, err := messages.NewASReqForTGT(l.principal.realm, conf, l.principal.wire())
+	if err != nil {
+		return messages.ASRep{}, err
+	}
+	// Active Directory does not answer the FAST negotiation that gokrb5 otherwise insists on.
+	c := client.NewWithKeytab(l.principal.name, l.principal.realm, set.keytab(l.principal, version), conf, client.DisablePAFXFAST(true))
+	return c.ASExchange(l.principal.realm, request, 0)
 }

@@ -50,8 +50,8 @@ func (t ticket) sessionKey() types.EncryptionKey {
 // Principal returns the login's principal, with its realm.
 func (l *Login) Principal() string { return l.principal.String() }
 
-// ShortName returns the principal's first component.
-func (l *Login) ShortName() string {
+// FirstComponent returns the principal without its host and realm.
+func (l *Login) FirstComponent() string {
 	name, _, _ := strings.Cut(l.principal.name, "/")
 	return name
 }

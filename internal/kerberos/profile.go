@@ -111,3 +111,12 @@ func (p *profile) libdefault(key string) string {
 	}
 	return ""
 }
+
+// DefaultRealm returns default_realm from krb5.conf, or "" if that is not set or cannot be read.
+func DefaultRealm() string {
+	p, err := loadProfile()
+	if err != nil {
+		return ""
+	}
+	return p.libdefault("default_realm")
+}

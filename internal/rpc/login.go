@@ -105,6 +105,10 @@ func (n *negotiation) simpleUser() *pb.UserInformation {
 	return user
 }
 
+// errUnmapped is only the likely cause, as a daemon that has just died looks the same.
+var errUnmapped = errors.New("the peer closed the connection at the end of the Kerberos login, " +
+	"as a daemon does when no rule of its hadoop.security.auth_to_local maps the principal to a user")
+
 func (n *negotiation) withKerberos(ctx context.Context, auth *pb.RPCSasl_SaslAuth) (s session, err error) {
 	mechanism, err := n.Kerberos(ctx, auth.GetProtocol()+"/"+auth.GetServerId())
 	if err != nil {
@@ -115,6 +119,9 @@ func (n *negotiation) withKerberos(ctx context.Context, auth *pb.RPCSasl_SaslAut
 		s.user = &pb.UserInformation{EffectiveUser: &n.User}
 	}
 	s.layer, err = n.prove(auth, mechanism)
+	if mechanism.Done() && errors.Is(err, io.EOF) {
+		err = &NetworkError{errUnmapped}
+	}
 	return s, err
 }
 

@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	"strings"
+
+	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 )
 
 const (
@@ -32,6 +34,8 @@ func newStatusError(resp *http.Response) *StatusError {
 	}
 	if json.Unmarshal(body, &reply) == nil {
 		e.Class, e.Message = reply.RemoteException.JavaClassName, reply.RemoteException.Message
+	} else if phrase.NoMatchingRule.In(string(body)) {
+		e.Message = "no rule of the cluster's hadoop.security.auth_to_local maps the caller to a user"
 	} else if !strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html") {
 		e.Message = strings.TrimSpace(string(body))
 	}
