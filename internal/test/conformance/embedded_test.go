@@ -21,10 +21,9 @@ func TestBasic(t *testing.T) {
 	conformance.Basic(t, conformance.Cluster{Config: yarntest.Start(t, yarntest.Options{Nodes: twoRacks}).Config()})
 }
 
-func TestFeatures(t *testing.T) {
-	t.Parallel()
+func startWithFeatures(t *testing.T) *yarntest.Cluster {
 	size := yarn.Resource{}.With("resource2", 8).With("scratch", 4096)
-	cluster := yarntest.Start(t, yarntest.Options{
+	return yarntest.Start(t, yarntest.Options{
 		Nodes: []yarntest.Node{
 			{Rack: "/east", Resource: size},
 			{Rack: "/west", Resource: size, Partition: "y"},
@@ -38,7 +37,31 @@ func TestFeatures(t *testing.T) {
 			{Name: "lab", Partitions: []yarn.Partition{"x"}, DefaultPartition: "x"},
 		},
 	})
-	conformance.Features(t, conformance.Cluster{Config: cluster.Config()})
+}
+
+func TestFeatures(t *testing.T) {
+	t.Parallel()
+	conformance.Features(t, conformance.Cluster{Config: startWithFeatures(t).Config()})
+}
+
+func TestPreemption(t *testing.T) {
+	t.Parallel()
+	cluster := startWithFeatures(t)
+	conformance.Preemption(t, conformance.Cluster{Config: cluster.Config(), AnnouncePreemption: cluster.AnnouncePreemption, Preempt: cluster.Preempt})
+}
+
+func TestKeyRolls(t *testing.T) {
+	t.Parallel()
+	cluster := yarntest.Start(t, yarntest.Options{Nodes: twoRacks})
+	conformance.KeyRolls(t, conformance.Cluster{Config: cluster.Config(), RollKeys: func() { cluster.RollKeys(time.Hour) }})
+}
+
+func TestNodeLoss(t *testing.T) {
+	t.Parallel()
+	cluster := yarntest.Start(t, yarntest.Options{Nodes: twoRacks})
+	conformance.NodeLoss(t, conformance.Cluster{Config: cluster.Config(), LoseNode: func(t *testing.T, node yarn.NodeID) {
+		require.NoError(t, cluster.LoseNode(node))
+	}})
 }
 
 func TestRecovery(t *testing.T) {

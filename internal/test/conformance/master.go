@@ -21,10 +21,12 @@ type master struct {
 	rm         protocol.ApplicationMasterProtocolClient
 	responseID int32
 
-	grants     []*protocol.Container // received, and not yet taken by the case
-	survivors  []*protocol.Container
-	ended      map[yarn.ContainerID]*protocol.ContainerStatus
-	nodeTokens map[yarn.NodeID][]yarn.Token
+	grants       []*protocol.Container // received, and not yet taken by the case
+	survivors    []*protocol.Container
+	ended        map[yarn.ContainerID]*protocol.ContainerStatus
+	nodeTokens   map[yarn.NodeID][]yarn.Token
+	notices      []*protocol.PreemptionMessage
+	updatedNodes []*protocol.NodeReport
 }
 
 // connect makes a master that has not registered.
@@ -118,6 +120,10 @@ func (m *master) try(request *protocol.AllocateRequest) (*protocol.AllocateRespo
 	m.keepTokens(reply.GetNmTokens())
 	m.grants = append(m.grants, reply.GetAllocatedContainers()...)
 	m.survivors = append(m.survivors, reply.GetContainersFromPreviousAttempts()...)
+	m.updatedNodes = append(m.updatedNodes, reply.GetUpdatedNodes()...)
+	if notice := reply.GetPreempt(); notice != nil {
+		m.notices = append(m.notices, notice)
+	}
 	for _, status := range reply.GetCompletedContainerStatuses() {
 		m.ended[status.GetContainerId().Value()] = status
 	}

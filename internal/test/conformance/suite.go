@@ -12,6 +12,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
@@ -20,6 +21,13 @@ type Cluster struct {
 	Config *yarnconf.Config
 	// FailOver replaces the active ResourceManager. Only Recovery needs it.
 	FailOver func(*testing.T)
+	// LoseNode kills a node and its containers. Only NodeLoss needs it.
+	LoseNode func(*testing.T, yarn.NodeID)
+
+	// A real cluster does these by itself when the time comes, and leaves them nil.
+	AnnouncePreemption, Preempt func(yarn.ContainerID) error
+	// RollKeys completes the last roll, and begins one whose old keys stay good until the next call.
+	RollKeys func()
 }
 
 type cases map[string]func(*session)
@@ -52,6 +60,16 @@ func Features(t *testing.T, cluster Cluster) { featureCases.run(t, cluster, fals
 
 // Recovery needs two nodes, and a pair of ResourceManagers that store their state.
 func Recovery(t *testing.T, cluster Cluster) { recoveryCases.run(t, cluster, false) }
+
+// Preemption needs the cluster of [Features], with preemption on, and with "default" and "lab"
+// each guaranteed half of x.
+func Preemption(t *testing.T, cluster Cluster) { preemptionCases.run(t, cluster, false) }
+
+// KeyRolls needs the nodes of [Basic], and master keys that roll every few seconds.
+func KeyRolls(t *testing.T, cluster Cluster) { keyRollCases.run(t, cluster, false) }
+
+// NodeLoss needs the nodes of [Basic], and a ResourceManager that soon gives up a silent node.
+func NodeLoss(t *testing.T, cluster Cluster) { nodeLossCases.run(t, cluster, false) }
 
 func (c cases) run(t *testing.T, cluster Cluster, parallel bool) {
 	for _, name := range slices.Sorted(maps.Keys(c)) {

@@ -15,4 +15,5 @@ func TestConformance(t *testing.T) {
 	conf, err := yarnconf.LoadDir(cluster(t).ConfDir)
 	require.NoError(t, err)
 	conformance.Features(t, conformance.Cluster{Config: conf})
+	conformance.Preemption(t, conformance.Cluster{Config: conf})
 }
