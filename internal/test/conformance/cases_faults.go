@@ -12,7 +12,11 @@ import (
 
 var preemptionCases = cases{
 	"the youngest container is named in one reply, and then completes with -102": func(s *session) {
-		half := func() *protocol.ResourceRequest { return sized(anywhere(1, 1), size(4096, 4)) }
+		half := func() *protocol.ResourceRequest {
+			ask := sized(anywhere(1, 1), size(4096, 4))
+			ask.Capability.ResourceValueMap = []*protocol.ResourceInformation{amount(yarn.ResourceGPU, 1)}
+			return ask
+		}
 		borrower := s.masterIn("default", new("x"))
 		startHalf := func() *protocol.Container {
 			borrower.ask(half())
@@ -36,7 +40,8 @@ var preemptionCases = cases{
 		require.Len(s, notice.GetContract().GetResource(), 1)
 		wanted := notice.GetContract().GetResource()[0].GetResource()
 		assert.Equal(s, "*", wanted.GetResourceName())
-		assert.EqualValues(s, 4096, wanted.GetCapability().GetMemory()*int64(wanted.GetNumContainers()))
+		// The amount is in smallest containers, by dominant share: one GPU of two counts as half the cluster.
+		assert.EqualValues(s, 3*8192/2, wanted.GetCapability().GetMemory()*int64(wanted.GetNumContainers()))
 
 		borrower.beat()
 		if s.Preempt != nil {

@@ -36,15 +36,15 @@ func (c *Cluster) takeBack(a *allocation, exit int32, diagnostics string) {
 }
 
 // preemptionNotice names the doomed containers, in one reply only. Beside them
-// it gives their total as a number of containers of the minimum size.
+// it gives their total as the number of minimum containers with the same dominant share.
 func (c *Cluster) preemptionNotice(at *attempt) *protocol.PreemptionMessage {
 	contract := &protocol.PreemptionContract{}
 	minimum := c.types.amounts(c.config.MinResource)
-	var memory int64
+	total := make(scheduler.Amounts, len(minimum))
 	for _, a := range at.doomed {
 		if a.live() {
 			contract.Container = append(contract.Container, &protocol.PreemptionContainer{Id: protocol.FromContainerID(a.id)})
-			memory += a.size[scheduler.Memory]
+			total.Add(a.size, 1)
 		}
 	}
 	if len(contract.Container) == 0 {
@@ -54,9 +54,20 @@ func (c *Cluster) preemptionNotice(at *attempt) *protocol.PreemptionMessage {
 		Priority:      &protocol.Priority{Priority: new(int32(-1))},
 		ResourceName:  new(scheduler.Anywhere),
 		Capability:    c.types.encode(minimum),
-		NumContainers: new(int32((memory-1)/minimum[scheduler.Memory] + 1)),
+		NumContainers: new(int32(c.scheduler.InUnits(total, minimum, c.capacity()))),
 	}}}
 	return &protocol.PreemptionMessage{Contract: contract}
+}
+
+// capacity is the total of the nodes that the scheduler can use.
+func (c *Cluster) capacity() scheduler.Amounts {
+	total := c.types.amounts(yarn.Resource{})
+	for _, n := range c.nodes {
+		if n.Active() {
+			total.Add(n.Capacity, 1)
+		}
+	}
+	return total
 }
 
 // HoldGrants stops the scheduler until release is called.

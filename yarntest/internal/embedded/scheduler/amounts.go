@@ -1,6 +1,9 @@
 package scheduler
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // The positions of the two resource types that every cluster has.
 const (
@@ -34,4 +37,20 @@ func (s *Scheduler) Round(asked, minimum, maximum Amounts) Amounts {
 		size[VCores] = 1
 	}
 	return size
+}
+
+// InUnits returns how many of unit have as large a dominant share of total as size has.
+func (s *Scheduler) InUnits(size, unit, total Amounts) int64 {
+	dominant := func(a Amounts) (amount, of float64) {
+		amount, of = float64(a[Memory]), float64(max(total[Memory], 1))
+		for i := range s.counted {
+			if total[i] > 0 && float64(a[i])*of > amount*float64(total[i]) {
+				amount, of = float64(a[i]), float64(total[i])
+			}
+		}
+		return amount, of
+	}
+	sizeAmount, sizeOf := dominant(size)
+	unitAmount, unitOf := dominant(unit)
+	return int64(math.Ceil(sizeAmount * unitOf / (sizeOf * unitAmount)))
 }
