@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/yarnkit/yarnkit/internal/text"
+	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -17,36 +18,29 @@ type FailedError struct {
 	Report yarn.ApplicationReport
 }
 
-var (
-	masterExit = regexp.MustCompile(`(?s)AM Container for \S+ exited with\s+exitCode: (-?\d+)\s*(.*)`)
-
-	// boilerplate matches what YARN puts around the cause in diagnostics.
-	boilerplate = regexp.MustCompile(`(?m)Failing this attempt\.|Diagnostics: |\[\d{4}-\d\d-\d\d [\d:.]+\]|\. Failing the application\.|` +
-		`^(\tat |\t\.\.\. \d+ more|Container id: |Exit code: |Last 4096 bytes of ).*|For more detailed output.*|` +
-		`Exception from container-launch\.|Container exited with a non-zero exit code.*`)
-)
-
-// Error says how the application ended and why. It is safe for a terminal, and
-// may span several lines.
+// Error says how the application ended and why. What the ApplicationMaster reported or wrote to
+// standard error keeps its lines and indents. The text is safe for a terminal.
 func (e *FailedError) Error() string {
 	r := e.Report
-	headline, details := fmt.Sprintf("%v failed", r.ID), r.Diagnostics
-	switch m := masterExit.FindStringSubmatch(details); {
+	headline, details := fmt.Sprintf("%v failed", r.ID), text.Block(r.Diagnostics)
+	switch m := phrase.MasterExit.FindStringSubmatch(details); {
 	case r.State == yarn.AppKilled || r.FinalStatus == yarn.FinalKilled:
 		headline = fmt.Sprintf("%v was killed", r.ID)
-	case m != nil && r.State == yarn.AppFailed:
+	case m != nil && r.State == yarn.AppFailed && phrase.MasterContainer.In(details):
 		code, _ := strconv.Atoi(m[1]) // The pattern admits only a number.
-		headline, details = headline+": its ApplicationMaster "+describeExit(code, m[2]), boilerplate.ReplaceAllString(m[2], "")
+		headline, details = headline+": its ApplicationMaster "+describeExit(code, m[2]), withoutBoilerplate(nodesWords(m[2]))
 	}
-	switch lines := distinctLines(text.Block(details)); len(lines) {
-	case 0:
+	switch details = trimBlankLines(details); {
+	case details == "":
 		return headline
-	case 1:
-		return headline + ": " + lines[0]
+	case !strings.Contains(details, "\n"):
+		return headline + ": " + strings.TrimSpace(details)
 	default:
-		return headline + ":\n\t" + strings.Join(lines, "\n\t")
+		return headline + ":\n" + nonEmptyLine.ReplaceAllString(details, "\t$0")
 	}
 }
+
+var nonEmptyLine = regexp.MustCompile(`.+`)
 
 func describeExit(code int, diagnostics string) string {
 	if code == 0 {
@@ -55,14 +49,38 @@ func describeExit(code int, diagnostics string) string {
 	return yarn.ContainerStatus{State: yarn.ContainerComplete, ExitCode: code, Cause: yarn.ExitCauseOf(code, diagnostics)}.Summary()
 }
 
-// distinctLines drops blank lines and repeats: a NodeManager quotes stderr twice.
-func distinctLines(text string) []string {
-	var lines []string
-	seen := map[string]bool{"": true}
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); !seen[line] {
-			lines, seen[line] = append(lines, line), true
+// nodesWords strips what the ResourceManager puts around a NodeManager's diagnostics.
+func nodesWords(diagnostics string) string {
+	diagnostics = strings.TrimPrefix(diagnostics, phrase.FailingAttempt.String())
+	diagnostics = strings.TrimPrefix(diagnostics, phrase.Diagnostics.String())
+	if end := strings.LastIndex(diagnostics, phrase.SeeTrackingPage.String()); end >= 0 {
+		return diagnostics[:end]
+	}
+	return strings.TrimSuffix(diagnostics, phrase.FailingApplication.String())
+}
+
+// withoutBoilerplate shortens a NodeManager's own words, and leaves whole what it quotes from the
+// container's error files. It quotes them twice, and one copy is dropped.
+func withoutBoilerplate(diagnostics string) string {
+	entries := phrase.QuotationStart.Split(diagnostics, -1)
+	var parts []string
+	for i, entry := range entries {
+		switch {
+		case i+1 < len(entries) && strings.Contains(entries[i+1], strings.TrimSpace(entry)):
+		case i == 0:
+			parts = strings.Split(phrase.LaunchBoilerplate.ReplaceAllString(entry, ""), "\n")
+		default:
+			parts = append(parts, phrase.QuotationHeading.Split(entry, -1)...)
 		}
 	}
-	return lines
+	var kept []string
+	for _, part := range parts {
+		if part = trimBlankLines(part); part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, "\n")
 }
+
+// trimBlankLines keeps the indent of the first line.
+func trimBlankLines(s string) string { return strings.TrimLeft(strings.TrimRight(s, " \t\n"), "\n") }
