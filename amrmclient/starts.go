@@ -4,11 +4,12 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/yarnkit/yarnkit/internal/am"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// starts is the ledger as nmclient sees it. It implements attempt.Starts.
+// starts is the ledger as nmclient sees it. It implements [am.Starts].
 type starts struct{ c *Client }
 
 func (s starts) Begin(id yarn.ContainerID, abort context.CancelCauseFunc) (yarn.Container, error) {
@@ -42,12 +43,12 @@ func (s starts) End(id yarn.ContainerID, err error, report func(context.Context)
 	if err != nil {
 		h.start = startFailed
 		// A restarted ResourceManager would ignore the release, so the completion does not wait for it.
-		if h.setEnd(h.madeUp(yarn.ExitStartFailed, err.Error())) {
+		if h.setEnd(h.madeUp(am.StartFailureCause(err), err.Error())) {
 			c.log.Warn("releasing a container that failed to start", "container", id, "node", h.container.Node, "error", err)
 			c.sendRelease(id, true)
 		}
 	}
-	c.stir()
+	c.resetBackoff()
 	if report == nil {
 		c.startReported(h)
 		return

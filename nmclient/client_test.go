@@ -194,7 +194,9 @@ func TestARefusalInsideASuccessfulReplyFailsTheStartAndReleases(t *testing.T) {
 		assert.Equal(t, failedToStart, m.Stories[c.ID])
 		assert.ErrorContains(t, m.Errors[0], "no_such_service")
 		assert.ErrorContains(t, m.Errors[0], c.ID.String())
-		assert.Equal(t, yarn.ExitStartFailed, m.Completions[0].Status.Cause)
+		assert.Equal(t, yarn.ExitLaunchInvalid, m.Completions[0].Status.Cause)
+		assert.Equal(t, yarn.BlameTask, m.Completions[0].Status.Cause.Blame())
+		assert.ErrorIs(t, m.Errors[0], yarn.ErrInvalidRequest)
 		assert.Empty(t, m.Cluster.Held(m.App))
 	})
 }

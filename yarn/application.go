@@ -125,10 +125,12 @@ const (
 	LogsRunningWithFailure
 )
 
-// String returns Hadoop's name for the status.
-func (s LogStatus) String() string {
-	return enumName(s, "UNKNOWN", "DISABLED", "NOT_START", "RUNNING", "SUCCEEDED", "FAILED", "TIME_OUT", "RUNNING_WITH_FAILURE")
+var logStatusNames = []string{
+	"UNKNOWN", "DISABLED", "NOT_START", "RUNNING", "SUCCEEDED", "FAILED", "TIME_OUT", "RUNNING_WITH_FAILURE",
 }
+
+// String returns Hadoop's name for the status.
+func (s LogStatus) String() string { return enumName(s, logStatusNames...) }
 
 // MarshalText writes the name.
 func (s LogStatus) MarshalText() ([]byte, error) { return []byte(s.String()), nil }

@@ -27,11 +27,13 @@ func (s AttemptState) Ended() bool {
 	return s == AttemptFinished || s == AttemptFailed || s == AttemptKilled
 }
 
-// String returns Hadoop's name for the state.
-func (s AttemptState) String() string {
-	return enumName(s, "UNKNOWN", "NEW", "SUBMITTED", "SCHEDULED", "ALLOCATED_SAVING", "ALLOCATED", "LAUNCHED",
-		"FAILED", "RUNNING", "FINISHING", "FINISHED", "KILLED")
+var attemptStateNames = []string{
+	"UNKNOWN", "NEW", "SUBMITTED", "SCHEDULED", "ALLOCATED_SAVING", "ALLOCATED", "LAUNCHED",
+	"FAILED", "RUNNING", "FINISHING", "FINISHED", "KILLED",
 }
+
+// String returns Hadoop's name for the state.
+func (s AttemptState) String() string { return enumName(s, attemptStateNames...) }
 
 // MarshalText writes the name.
 func (s AttemptState) MarshalText() ([]byte, error) { return []byte(s.String()), nil }

@@ -27,8 +27,10 @@ const (
 	ExecutionOpportunistic
 )
 
+var executionTypeNames = []string{"GUARANTEED", "OPPORTUNISTIC"}
+
 // String returns Hadoop's name for the type.
-func (t ExecutionType) String() string { return enumName(t, "GUARANTEED", "OPPORTUNISTIC") }
+func (t ExecutionType) String() string { return enumName(t, executionTypeNames...) }
 
 // MarshalText writes the name.
 func (t ExecutionType) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
@@ -43,8 +45,10 @@ const (
 	ContainerComplete
 )
 
+var containerStateNames = []string{"UNKNOWN", "NEW", "RUNNING", "COMPLETE"}
+
 // String returns Hadoop's name for the state.
-func (s ContainerState) String() string { return enumName(s, "UNKNOWN", "NEW", "RUNNING", "COMPLETE") }
+func (s ContainerState) String() string { return enumName(s, containerStateNames...) }
 
 // MarshalText writes the name.
 func (s ContainerState) MarshalText() ([]byte, error) { return []byte(s.String()), nil }

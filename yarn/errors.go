@@ -61,6 +61,7 @@ var remoteClasses = map[string]remoteFacts{
 	"InvalidResourceBlacklistRequestException": {ErrInvalidRequest, ""},
 	"InvalidContainerReleaseException":         {ErrInvalidRequest, ""},
 	"SchedulerInvalidResourceRequestException": {ErrInvalidRequest, ""},
+	"InvalidAuxServiceException":               {ErrInvalidRequest, "check the launch's ServiceData against yarn.nodemanager.aux-services"},
 	"InvalidLabelResourceRequestException":     {ErrInvalidPartition, ""},
 	"ResourceNotFoundException":                {ErrUnknownResource, ""},
 	"AccessControlException":                   {ErrAccessDenied, ""},

@@ -40,11 +40,15 @@ const (
 	ExitNodeLost
 	// ExitDisksFailed is a container whose node has too few working disks.
 	ExitDisksFailed
-	// ExitStartFailed is a container whose NodeManager could not be reached, or refused to start it.
+	// ExitStartFailed is a container whose NodeManager could not be reached, or refused to start it
+	// for a reason of its own, such as shutting down.
 	ExitStartFailed
 	// ExitAborted is a container that the ResourceManager took back for another reason, or forgot
 	// when it restarted.
 	ExitAborted
+	// ExitLaunchInvalid is a container whose [Launch] the NodeManager refused as invalid, for example
+	// because it names an unknown auxiliary service. Diagnostics has the reason.
+	ExitLaunchInvalid
 )
 
 // Blame says who must act on the end of a container.
@@ -57,7 +61,8 @@ const (
 	BlameNobody
 	// BlameTask is a failure that would probably happen again.
 	BlameTask
-	// BlameCluster is a loss that says nothing about the task. Ask for another container.
+	// BlameCluster is a loss that says nothing about the task. Ask for another container, but
+	// only a limited number of times: the cluster may stay broken.
 	BlameCluster
 )
 
@@ -86,6 +91,7 @@ var exitCauses = map[ExitCause]exitFacts{
 	ExitDisksFailed:      {"lost its node's disks", BlameCluster},
 	ExitStartFailed:      {"could not be started on its node", BlameCluster},
 	ExitAborted:          {"was aborted by the ResourceManager", BlameCluster},
+	ExitLaunchInvalid:    {"was refused by its node as an invalid launch", BlameTask},
 }
 
 var causeByCode = map[int]ExitCause{
@@ -137,8 +143,15 @@ func (c ExitCause) String() string {
 	return "has no known exit cause"
 }
 
-// MarshalText writes the description.
-func (c ExitCause) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+var exitCauseNames = func() (names []string) {
+	for cause := range ExitCause(len(exitCauses) + 1) {
+		names = append(names, cause.String())
+	}
+	return names
+}()
+
+// MarshalText writes the description, or the number of a cause that has none.
+func (c ExitCause) MarshalText() ([]byte, error) { return []byte(enumName(c, exitCauseNames...)), nil }
 
 // Succeeded reports whether the container's process has exited with 0.
 func (s ContainerStatus) Succeeded() bool { return s.Cause == ExitSucceeded }

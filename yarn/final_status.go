@@ -12,10 +12,10 @@ const (
 	FinalEnded
 )
 
+var finalStatusNames = []string{"UNDEFINED", "SUCCEEDED", "FAILED", "KILLED", "ENDED"}
+
 // String returns Hadoop's name for the status.
-func (s FinalStatus) String() string {
-	return enumName(s, "UNDEFINED", "SUCCEEDED", "FAILED", "KILLED", "ENDED")
-}
+func (s FinalStatus) String() string { return enumName(s, finalStatusNames...) }
 
 // MarshalText writes the name.
 func (s FinalStatus) MarshalText() ([]byte, error) { return []byte(s.String()), nil }

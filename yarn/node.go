@@ -18,10 +18,12 @@ const (
 	NodeShutdown
 )
 
-// String returns Hadoop's name for the state.
-func (s NodeState) String() string {
-	return enumName(s, "UNKNOWN", "NEW", "RUNNING", "UNHEALTHY", "DECOMMISSIONED", "LOST", "REBOOTED", "DECOMMISSIONING", "SHUTDOWN")
+var nodeStateNames = []string{
+	"UNKNOWN", "NEW", "RUNNING", "UNHEALTHY", "DECOMMISSIONED", "LOST", "REBOOTED", "DECOMMISSIONING", "SHUTDOWN",
 }
+
+// String returns Hadoop's name for the state.
+func (s NodeState) String() string { return enumName(s, nodeStateNames...) }
 
 // MarshalText writes the name.
 func (s NodeState) MarshalText() ([]byte, error) { return []byte(s.String()), nil }

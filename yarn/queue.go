@@ -16,8 +16,10 @@ const (
 	QueueDraining
 )
 
+var queueStateNames = []string{"UNKNOWN", "STOPPED", "RUNNING", "DRAINING"}
+
 // String returns Hadoop's name for the state.
-func (s QueueState) String() string { return enumName(s, "UNKNOWN", "STOPPED", "RUNNING", "DRAINING") }
+func (s QueueState) String() string { return enumName(s, queueStateNames...) }
 
 // MarshalText writes the name.
 func (s QueueState) MarshalText() ([]byte, error) { return []byte(s.String()), nil }

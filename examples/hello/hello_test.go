@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 
 	"github.com/yarnkit/yarnkit/amrmclient"
+	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 	"github.com/yarnkit/yarnkit/yarntest"
@@ -75,4 +76,21 @@ func TestAFailedWorkerFailsTheApplication(t *testing.T) {
 			t.Errorf("got %v: %s", status, why)
 		}
 	})
+}
+
+func TestLaunchesThatAlwaysFailEndTheApplication(t *testing.T) {
+	for exception, most := range map[string]int{"InvalidAuxServiceException": workers, "YarnException": workers + maxLosses} {
+		synctest.Test(t, func(t *testing.T) {
+			cluster := yarntest.Start(t, yarntest.Options{InMemory: true, Run: func(context.Context, *yarntest.Process) int { return 0 }})
+			starts := yarntest.Record[*protocol.StartContainersRequest](cluster)
+			refusal := &yarn.RemoteError{Class: exception, Message: "no"}
+			if err := cluster.Inject(yarntest.Fault{Method: "startContainers", Times: most, Err: refusal}); err != nil {
+				t.Fatal(err)
+			}
+			status, why := runInProcess(t, cluster)
+			if status != yarn.FinalFailed || len(starts()) > 0 {
+				t.Errorf("%s: got %v, or more than %d tries: %s", exception, status, most, why)
+			}
+		})
+	}
 }

@@ -11,7 +11,10 @@ import (
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
-const workers = 3
+const (
+	workers   = 3
+	maxLosses = 10 // how many lost containers are replaced
+)
 
 // master is the ApplicationMaster. Its callbacks run one at a time, so it needs no lock.
 type master struct {
@@ -19,6 +22,7 @@ type master struct {
 	nm     *nmclient.Client
 	worker yarn.Launch
 	done   int
+	losses int
 }
 
 func runMaster(ctx context.Context, conf *yarnconf.Config, opts amrmclient.Options) (err error) {
@@ -61,7 +65,8 @@ func (m *master) OnContainersCompleted(ctx context.Context, completions []amrmcl
 		switch {
 		case c.Status.Succeeded():
 			m.done++
-		case c.Status.Cause.Blame() == yarn.BlameCluster:
+		case c.Status.Cause.Blame() == yarn.BlameCluster && m.losses < maxLosses:
+			m.losses++
 			m.request(ctx, 1)
 		default:
 			m.finish(ctx, yarn.FinalFailed, fmt.Sprint(c.Container.ID, " ", c.Status.Summary()))

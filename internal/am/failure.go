@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/yarnkit/yarnkit/internal/rpc"
 	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -42,6 +43,16 @@ func Classify(err error) error {
 		return fmt.Errorf("%w: %w", yarn.ErrContainerNotFound, err)
 	}
 	return err
+}
+
+// StartFailureCause tells a launch that is itself at fault from one that met a bad node.
+func StartFailureCause(err error) yarn.ExitCause {
+	remote, refused := errors.AsType[*yarn.RemoteError](err)
+	if errors.Is(err, yarn.ErrInvalidRequest) || errors.Is(err, yarn.ErrNotSupported) || errors.Is(err, rpc.ErrFrameTooLarge) ||
+		Says(err, phrase.IncompleteFile) || refused && slices.Contains([]string{"IllegalArgumentException", "NumberFormatException"}, remote.Exception()) {
+		return yarn.ExitLaunchInvalid
+	}
+	return yarn.ExitStartFailed
 }
 
 // Says reports whether err is a daemon's exception with one of the phrases. Hadoop tells several

@@ -4,12 +4,14 @@ import (
 	"context"
 	"os"
 	"strconv"
+	"strings"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/yarnkit/yarnkit/amrmclient"
 	"github.com/yarnkit/yarnkit/applogs"
+	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/internal/test/faultnet"
 	"github.com/yarnkit/yarnkit/nmclient"
@@ -91,6 +93,33 @@ var clientCases = cases{
 		east := s.nodes()["/east"].GetNodeId().Value()
 		assert.Equal(s, []yarn.NodeID{east, east}, a.placed)
 		a.unregister()
+	},
+
+	"a launch that no node can accept is the task's fault": func(s *session) {
+		a := s.newApp()
+		a.register()
+		a.nm = must(nmclient.New(a.rm, nil, nmclient.Options{}))(s) // one that expects errors
+		defer a.nm.Close()
+		status := a.runAll(1, func(int) yarn.Launch {
+			return yarn.Launch{Script: "true", ServiceData: map[string][]byte{"shuffle": {1}}}
+		})[0]
+		assert.Equal(s, yarn.ExitLaunchInvalid, status.Cause)
+		assert.Contains(s, status.Diagnostics, "shuffle")
+		a.unregister()
+	},
+
+	"a failed ApplicationMaster's traceback comes back once, and intact": func(s *session) {
+		const traceback = "Traceback:\n  File a\n    f()\n  File a\n    f()\n\nRecursionError"
+		file := s.scratch("traceback")
+		require.NoError(s, os.WriteFile(file, []byte(traceback+"\n"), 0o600))
+		spec := s.newManaged("cat " + file + " > <LOG_DIR>/stderr; exit 1")
+		spec.MaxAppAttempts = new(int32(1))
+		id := s.submit(spec)
+		s.awaitState(id, protocol.YarnApplicationState_FAILED)
+
+		err := &appsubmit.FailedError{Report: must(s.client.Application(s.ctx, id))(s)}
+		assert.Equal(s, id.String()+" failed: its ApplicationMaster failed (exit code 1):\n"+traceback,
+			strings.ReplaceAll(err.Error(), "\n\t", "\n"), err.Report.Diagnostics)
 	},
 
 	"a bad request fails alone": func(s *session) {
