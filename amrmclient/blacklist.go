@@ -35,7 +35,7 @@ func (c *Client) setBlacklisted(places []string, listed bool) error {
 			delete(c.blacklist.listed, place)
 		}
 		c.blacklist.changed[place] = true
-		c.stir()
+		c.resetBackoff()
 	}
 	return nil
 }

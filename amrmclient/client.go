@@ -16,6 +16,7 @@ import (
 	"github.com/yarnkit/yarnkit/internal/am"
 	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/format/containerlist"
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -33,7 +34,8 @@ type Client struct {
 	handler Handler
 	options Options
 	caller  caller.Options
-	log     *slog.Logger
+	log     *slog.Logger // safe to use under mu
+	logs    *am.Log
 
 	token      atomic.Pointer[yarn.Token]
 	channel    *failover.Route
@@ -47,7 +49,7 @@ type Client struct {
 	life    context.Context
 	stop    context.CancelCauseFunc
 	workers sync.WaitGroup
-	closing sync.Once
+	closed  func() error
 	queue   *am.Queue
 	running atomic.Bool
 	// failure is an error that a callback leaves for Run. Only Run's goroutine touches it.
@@ -99,6 +101,7 @@ func New(conf *yarnconf.Config, handler Handler, options Options) (*Client, erro
 		ledger:        newLedger(),
 	}
 	c.life, c.stop = context.WithCancelCause(context.Background())
+	c.closed = sync.OnceValue(c.close)
 	if err := c.identify(); err != nil {
 		return nil, err
 	}
@@ -126,8 +129,8 @@ func (c *Client) identify() (err error) {
 		return fmt.Errorf("reading the attempt id from %v: %w", token, err)
 	}
 	c.id = identifier.GetApplicationAttemptId().Value()
-	c.log = c.caller.Logger.With("attempt", c.id)
-	c.caller.Logger = c.log
+	c.logs = am.NewLog(c.caller.Logger.With("attempt", c.id))
+	c.log, c.caller.Logger = c.logs.Logger, c.logs.Logger
 
 	if c.options.Container != nil {
 		return nil
@@ -172,17 +175,18 @@ func (c *Client) Attempt() yarn.AttemptID { return c.id }
 
 // Close ends the heartbeats and makes Run return [ErrClosed]. It neither unregisters nor stops
 // containers, so the ResourceManager will count the attempt as failed and may start another. It
-// does not wait for a callback, and may be called inside one.
+// may be called from anywhere: it does not wait for a callback, and waits only a few seconds for a
+// log handler, tracer or dialer.
 func (c *Client) Close() error {
-	var err error
-	c.closing.Do(func() { err = c.close() })
-	return err
-}
-
-func (c *Client) close() error {
 	c.mu.Lock()
 	c.stop(ErrClosed)
 	c.mu.Unlock()
+	defer c.logs.Flush()
+	return pace.AwaitClose(c.closed)
+}
+
+// close runs once, as c.closed.
+func (c *Client) close() error {
 	c.workers.Wait()
 
 	errs := []error{c.nodes.Close(), c.list.Close()}

@@ -58,7 +58,7 @@ func (c *Client) SetTrackingURL(url string) error {
 		return err
 	}
 	c.registration.TrackingUrl = &url
-	c.stir()
+	c.resetBackoff()
 	return nil
 }
 

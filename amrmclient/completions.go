@@ -81,7 +81,7 @@ func (c *Client) complete(ended ...*held) {
 	if len(ended) == 0 {
 		return
 	}
-	c.stir()
+	c.resetBackoff()
 	c.queue.Post(func(ctx context.Context) {
 		if completions := c.claimCompletions(ended); len(completions) > 0 {
 			c.flushList()

@@ -30,7 +30,7 @@ func (c *Client) absorbGrants(grants []convert.Grant) error {
 		matched = append(matched, h)
 	}
 	if len(matched) > 0 {
-		c.stir()
+		c.resetBackoff()
 		c.queue.Post(func(ctx context.Context) {
 			if allocations := c.claimGrants(matched); len(allocations) > 0 {
 				c.flushList()

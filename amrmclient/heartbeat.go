@@ -2,30 +2,15 @@ package amrmclient
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/cenkalti/backoff/v4"
-
 	"github.com/yarnkit/yarnkit/internal/am"
 	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/wire/convert"
-	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 	"github.com/yarnkit/yarnkit/protocol"
-	"github.com/yarnkit/yarnkit/yarn"
 )
-
-// oddErrorBudget is how long a call is repeated after exceptions that have no known meaning. A
-// ResourceManager that is still recovering throws some.
-const oddErrorBudget = 30 * time.Second
-
-// refusals are the exceptions with which a ResourceManager turns down a call for one bad ask.
-var refusals = []string{
-	"InvalidResourceRequestException", "InvalidLabelResourceRequestException", "SchedulerInvalidResourceRequestException",
-	"ResourceNotFoundException", "IllegalArgumentException", "UnsupportedOperationException", "YarnException",
-}
 
 // heartbeat is the only goroutine that calls the scheduler after Register. It returns why life ends.
 func (c *Client) heartbeat() error {
@@ -46,7 +31,8 @@ func (c *Client) heartbeat() error {
 		// A ResourceManager answers a repeated id with its last reply and never reads the body, so
 		// a retry resends this very call, and newer work waits for the next.
 		call := c.takeCall(responseID)
-		reply, err := persist(c, func() (reply convert.Heartbeat, err error) {
+		hasAsks := len(call.Ask)+len(call.SchedulingRequests) > 0
+		reply, err := retryUnclassified(c, hasAsks, func() (reply convert.Heartbeat, err error) {
 			err = c.channel.Invoke(c.life, protocol.ApplicationMasterProtocol_Allocate_FullMethodName, call, &reply)
 			return reply, err
 		})
@@ -55,7 +41,7 @@ func (c *Client) heartbeat() error {
 			responseID, err = reply.GetResponseId(), c.absorb(reply)
 		case notRegistered(err):
 			responseID, err = 0, c.registerAgain()
-		case slices.Contains(refusals, exceptionOf(err)) && len(call.Ask)+len(call.SchedulingRequests) > 0:
+		case hasAsks && refusesAnAsk(err):
 			c.putBack(call, err)
 			err = nil
 		}
@@ -86,8 +72,8 @@ func (c *Client) awaitTurn(last, notBefore time.Time) (*Result, error) {
 	}
 }
 
-// stir makes heartbeats quick again, as something has happened. c.mu is held.
-func (c *Client) stir() {
+// resetBackoff makes heartbeats quick again, as something has happened. c.mu is held.
+func (c *Client) resetBackoff() {
 	c.lastEvent = time.Now()
 	if c.idle {
 		am.Signal(c.wakeHeartbeat)
@@ -156,30 +142,4 @@ func (c *Client) absorb(reply convert.Heartbeat) error {
 	c.absorbPreemption(reply.GetPreempt())
 	c.absorbCompletions(reply.GetCompletedContainerStatuses())
 	return err
-}
-
-// persist repeats call after exceptions that have no known meaning. The channel has already dealt
-// with the network and with failover.
-func persist[Reply any](c *Client, call func() (Reply, error)) (Reply, error) {
-	policy := backoff.NewExponentialBackOff(
-		backoff.WithInitialInterval(100*time.Millisecond), backoff.WithRandomizationFactor(0), backoff.WithMaxElapsedTime(oddErrorBudget))
-	return backoff.RetryNotifyWithData(func() (Reply, error) {
-		reply, err := call()
-		if err != nil && !odd(err) {
-			err = backoff.Permanent(err)
-		}
-		return reply, err
-	}, backoff.WithContext(policy, c.life), func(err error, pause time.Duration) {
-		c.log.Warn("the ResourceManager failed a call; retrying", "error", err, "pause", pause)
-	})
-}
-
-func odd(err error) bool {
-	exception := exceptionOf(err)
-	return exception != "" && exception != "InvalidApplicationMasterRequestException" && !slices.Contains(refusals, exception) &&
-		!notRegistered(err) && !attemptOver(err) && !errors.Is(err, yarn.ErrAccessDenied)
-}
-
-func attemptOver(err error) bool {
-	return errors.Is(err, yarn.ErrAttemptNotFound) || errors.Is(err, yarn.ErrInvalidToken) || am.Says(err, phrase.AttemptNotCached)
 }

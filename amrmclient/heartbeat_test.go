@@ -3,6 +3,7 @@ package amrmclient_test
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 	"time"
 
@@ -60,14 +61,14 @@ func TestAfterALostReplyTheOldCallIsResentAndThenTheNewWork(t *testing.T) {
 	})
 }
 
-func TestAnOddExceptionIsRetriedAndLogged(t *testing.T) {
+func TestAnUnclassifiedExceptionIsRetriedAndLogged(t *testing.T) {
 	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
-		odd := &yarn.RemoteError{Class: "java.lang.NullPointerException", Message: "still recovering"}
-		require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "allocate", Err: odd, Times: 3}))
+		unclassified := &yarn.RemoteError{Class: "java.lang.NullPointerException", Message: "still recovering"}
+		require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "allocate", Err: unclassified, Times: 3}))
 		m.Obtain(spec{})
 		assert.Contains(t, m.Log(), "still recovering")
 
-		require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "allocate", Err: odd, Times: -1}))
+		require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: "allocate", Err: unclassified, Times: -1}))
 		assert.ErrorContains(t, m.RM.Run(t.Context()), "still recovering")
 	})
 }
@@ -117,5 +118,24 @@ func TestARawAllocateIsRefusedOnlyOnARegisteredClient(t *testing.T) {
 		require.NoError(t, m.Register())
 		_, err = m.RM.Raw().Allocate(t.Context(), &protocol.AllocateRequest{})
 		assert.ErrorContains(t, err, "would swallow")
+	})
+}
+
+func TestAPlainYarnExceptionIsRetriedWhereNoAskCanBeAtFault(t *testing.T) {
+	master.Test(t, setup{}, func(t *testing.T, m *master.Master) {
+		failOnce := func(method string) {
+			plain := &yarn.RemoteError{Class: "org.apache.hadoop.yarn.exceptions.YarnException", Message: "hiccup in " + method}
+			require.NoError(t, m.Cluster.Inject(yarntest.Fault{Method: method, Err: plain}))
+		}
+		failOnce("allocate")
+		m.Settle()
+		failOnce("registerApplicationMaster")
+		m.Cluster.Restart(yarntest.Outage{})
+		m.Settle()
+		m.Obtain(spec{})
+		failOnce("finishApplicationMaster")
+		require.NoError(t, m.RM.Unregister(t.Context(), amrmclient.Result{Status: yarn.FinalSucceeded}))
+		require.NoError(t, m.RM.Run(t.Context()))
+		assert.Equal(t, 3, strings.Count(m.Log(), "hiccup in"))
 	})
 }

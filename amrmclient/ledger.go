@@ -137,7 +137,7 @@ func (c *Client) Release(ids ...yarn.ContainerID) {
 func (c *Client) sendRelease(id yarn.ContainerID, mayRun bool) {
 	c.ledger.releasing[id] = mayRun
 	c.ledger.unsentReleases = append(c.ledger.unsentReleases, id)
-	c.stir()
+	c.resetBackoff()
 }
 
 // takeBack releases a container that the user has not heard of, and never will.

@@ -37,7 +37,7 @@ func (c *Client) absorbPreemption(m *protocol.PreemptionMessage) {
 	repeated := slices.Equal(notice.Containers, c.preemption.Containers) && slices.Equal(notice.Strict, c.preemption.Strict)
 	c.preemption = Preemption{Containers: slices.Clone(notice.Containers), Strict: slices.Clone(notice.Strict)}
 	if !repeated && len(notice.Containers)+len(notice.Strict) > 0 {
-		c.stir()
+		c.resetBackoff()
 		notify(c, c.options.OnPreemption, notice)
 	}
 }

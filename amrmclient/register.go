@@ -136,7 +136,9 @@ func (c *Client) registerAgain() error {
 	c.mu.Lock()
 	call := proto.CloneOf(c.registration)
 	c.mu.Unlock()
-	reply, err := c.scheduler.RegisterApplicationMaster(c.life, call)
+	reply, err := retryUnclassified(c, false, func() (*protocol.RegisterApplicationMasterResponse, error) {
+		return c.scheduler.RegisterApplicationMaster(c.life, call)
+	})
 	if err != nil && !alreadyRegistered(err) {
 		return fmt.Errorf("registering again: %w", err)
 	}

@@ -127,7 +127,7 @@ func (r *Request) Explain(ctx context.Context) (client.Explanation, error) {
 func (c *Client) ask(r *Request, count int) {
 	r.entries = slices.DeleteFunc(r.entries, func(e *asks.Entry[*Request]) bool { return e.Wanted() == 0 })
 	r.entries = append(r.entries, c.table.Add(r.spec, count, r))
-	c.stir()
+	c.resetBackoff()
 }
 
 func (r *Request) wanted() int {
@@ -146,7 +146,7 @@ func (c *Client) withdraw(r *Request) int {
 	}
 	r.entries, r.unplaced = nil, 0
 	if count > 0 {
-		c.stir()
+		c.resetBackoff()
 	}
 	return count
 }

@@ -27,6 +27,7 @@ func (c *Client) Run(ctx context.Context) error {
 		return errors.New("amrmclient: Run is already running")
 	}
 	defer c.running.Store(false)
+	defer c.logs.Flush() // The program may exit as soon as Run returns.
 
 	for c.life.Err() == nil {
 		if ctx.Err() != nil {

@@ -182,3 +182,28 @@ func TestAConstrainedRequestIsSentOnceAndLosesWhatCannotBePlaced(t *testing.T) {
 		assert.Equal(t, 1, sent, "the placement processor would add a second count to the first")
 	})
 }
+
+// The scheduler counts a grant when it makes it. If that dies before a heartbeat fetches it, only
+// its completion comes, and the request would wait for ever.
+func TestARequestIsSentAgainAfterTheCompletionOfAGrantThatNeverCame(t *testing.T) {
+	scripted(t, func(t *testing.T, m *master.Master, s *script) {
+		counts := func() (counts []int32) {
+			for _, call := range s.received() {
+				for _, ask := range call.GetAsk() {
+					counts = append(counts, ask.GetNumContainers())
+				}
+			}
+			return counts
+		}
+		m.Request(spec{Count: 2})
+		m.Settle()
+		require.Equal(t, []int32{2}, counts())
+
+		s.reply(&protocol.AllocateResponse{
+			CompletedContainerStatuses: []*protocol.ContainerStatus{{ContainerId: containerID(m, 2), ExitStatus: new(int32(-100))}},
+		})
+		m.Settle()
+		assert.Equal(t, []int32{2, 2}, counts())
+		assert.Empty(t, m.Completions)
+	})
+}

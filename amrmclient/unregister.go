@@ -67,7 +67,7 @@ func (c *Client) finish(result Result) error {
 	var delivered, confirmed bool
 	err := pace.Poll(c.life, func() (done, changed bool, err error) {
 		var resent bool
-		reply, err := persist(c, func() (*protocol.FinishApplicationMasterResponse, error) {
+		reply, err := retryUnclassified(c, false, func() (*protocol.FinishApplicationMasterResponse, error) {
 			return c.scheduler.FinishApplicationMaster(c.life, call, failover.Resent(&resent))
 		})
 		switch {

@@ -88,7 +88,7 @@ func (c *Client) requestUpdate(id yarn.ContainerID, plan func(now yarn.Container
 func (c *Client) queueUpdate(h *held) {
 	if !h.doubted {
 		c.ledger.unsentUpdates[h.container.ID] = struct{}{}
-		c.stir()
+		c.resetBackoff()
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/internal/caller"
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/rpc/failover"
 	"github.com/yarnkit/yarnkit/internal/web"
 	"github.com/yarnkit/yarnkit/internal/web/rm"
@@ -59,7 +60,7 @@ func (c *Client) Raw() protocol.ApplicationClientProtocolClient { return c.stub 
 
 // Close drops the connection, and fails the calls in flight and all later ones. Applications keep
 // running.
-func (c *Client) Close() error { return c.channel.Close() }
+func (c *Client) Close() error { return pace.AwaitClose(c.channel.Close) }
 
 // webService returns a client of the ResourceManager's web service, which knows what its RPCs do not.
 func (c *Client) webService() (_ *rm.Client, closeWeb func(), _ error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/yarnkit/yarnkit/amrmclient"
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/internal/am"
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -35,6 +36,7 @@ type Client struct {
 	credentials *auth.Credentials
 	nodes       *am.Nodes
 	dispatcher  *dispatcher
+	logs        *am.Log // nil unless the client has a logger of its own
 }
 
 // New returns a client for the containers of rm. A nil handler ignores the callbacks, which is
@@ -49,7 +51,11 @@ func New(rm *amrmclient.Client, handler Handler, options Options) (*Client, erro
 	link := am.LinkOf(rm)
 	shared := link.Options
 	shared.Credentials = cmp.Or(options.Credentials, shared.Credentials)
-	shared.Logger = cmp.Or(options.Logger, shared.Logger)
+	var logs *am.Log
+	if options.Logger != nil {
+		logs = am.NewLog(options.Logger)
+		shared.Logger = logs.Logger
+	}
 	if options.Dial != nil {
 		shared.Dial = options.Dial
 	}
@@ -62,14 +68,20 @@ func New(rm *amrmclient.Client, handler Handler, options Options) (*Client, erro
 		credentials: shared.Credentials,
 		nodes:       am.NewNodes(link.Config, shared, link.Tokens),
 		dispatcher:  newDispatcher(link.Life),
+		logs:        logs,
 	}, nil
 }
 
 // Close fails the operations that are under way, and all later ones, with [amrmclient.ErrClosed].
-// It stops no container that has started, and may be called inside a callback.
+// It stops no container that has started, and may be called from anywhere, as [amrmclient.Client.Close] may.
 func (c *Client) Close() error {
-	c.dispatcher.close()
-	return c.nodes.Close()
+	if c.logs != nil {
+		defer c.logs.Flush()
+	}
+	return pace.AwaitClose(func() error {
+		c.dispatcher.close()
+		return c.nodes.Close()
+	})
 }
 
 // Raw returns a ContainerManagementProtocol stub for a node on which this attempt has had a

@@ -143,11 +143,14 @@ func (c *Channel) abandon(l *link) {
 	}
 }
 
-// retire lets the current link finish its calls and close. The caller holds mu.
+// retire lets the current link finish its calls and close, unless Close will close it. The caller holds mu.
 func (c *Channel) retire() {
 	c.retired = slices.DeleteFunc(c.retired, func(l *link) bool { return l.Err() != nil })
 	if c.current != nil {
-		c.current.Drain()
+		// Draining may close the connection, which came from the user's dialer, so it must not run under mu.
+		if c.lifetime.Err() == nil {
+			c.dialers.Go(c.current.Drain)
+		}
 		c.retired, c.current = append(c.retired, c.current), nil
 	}
 }
