@@ -6,6 +6,7 @@
 package web
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -58,7 +59,7 @@ func (c *Client) Logger() *slog.Logger { return c.logger }
 // Close closes the connections that are not in use.
 func (c *Client) Close() { c.transport.CloseIdleConnections() }
 
-// Request is one call without a body.
+// Request is one call.
 type Request struct {
 	Method string  // GET if empty
 	URL    url.URL // without a query
@@ -66,6 +67,10 @@ type Request struct {
 	// Delegation is a delegation token in its URL form. If set, it takes the
 	// place of the client's identity.
 	Delegation string
+	// DelegationInHeader keeps the token out of the URL, for a service that can take it so.
+	DelegationInHeader bool
+	// JSON, if not nil, is the body.
+	JSON []byte
 	// KerberosOnly leaves the user name out on a secured cluster, for services
 	// that take it from the ticket and would object to a second opinion.
 	KerberosOnly bool
@@ -79,7 +84,7 @@ func (c *Client) Do(ctx context.Context, r Request) (*http.Response, error) {
 	_, negotiate := c.negotiating.Load(target.Host)
 	negotiate = negotiate && r.Delegation == ""
 	for {
-		req, err := newRequest(ctx, r.Method, &target, nil)
+		req, err := r.to(ctx, &target)
 		if err != nil {
 			return nil, err
 		}
@@ -96,6 +101,22 @@ func (c *Client) Do(ctx context.Context, r Request) (*http.Response, error) {
 		c.negotiating.Store(target.Host, struct{}{})
 		negotiate = true
 	}
+}
+
+func (r Request) to(ctx context.Context, target *url.URL) (*http.Request, error) {
+	req, err := newRequest(ctx, r.Method, target, nil)
+	if err != nil {
+		return nil, err
+	}
+	if r.JSON != nil {
+		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(r.JSON)), nil }
+		req.Body, req.ContentLength = io.NopCloser(bytes.NewReader(r.JSON)), int64(len(r.JSON))
+		req.Header.Set("Content-Type", "application/json")
+	}
+	if r.Delegation != "" && r.DelegationInHeader {
+		req.Header.Set("X-Hadoop-Delegation-Token", r.Delegation)
+	}
+	return req, nil
 }
 
 // authorize proves the Kerberos login by SPNEGO. A proof is good for one request.
@@ -117,7 +138,9 @@ func (c *Client) query(r Request) url.Values {
 	query := url.Values{}
 	maps.Copy(query, r.Query)
 	if r.Delegation != "" {
-		query.Set(delegationParameter, r.Delegation)
+		if !r.DelegationInHeader {
+			query.Set(delegationParameter, r.Delegation)
+		}
 		return query
 	}
 	login := cmp.Or(c.creds.RealUser(), c.creds.User())

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -23,7 +22,6 @@ type Channel struct {
 	trace  yarn.Tracer
 	logger *slog.Logger
 	ids    rpc.CallIDs
-	heard  atomic.Bool
 
 	lifetime context.Context
 	stop     context.CancelFunc
@@ -60,9 +58,6 @@ var _ grpc.ClientConnInterface = (*Channel)(nil)
 func (c *Channel) NewStream(context.Context, *grpc.StreamDesc, string, ...grpc.CallOption) (grpc.ClientStream, error) {
 	return nil, rpc.ErrNoStreams
 }
-
-// HasHeard reports whether any of the addresses has ever answered, if only with a refusal.
-func (c *Channel) HasHeard() bool { return c.heard.Load() }
 
 // Close fails the calls in progress with [ErrClosed] and waits for the channel's goroutines. It returns nil.
 func (c *Channel) Close() error {

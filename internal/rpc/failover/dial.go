@@ -120,9 +120,6 @@ func (c *Channel) open(ctx context.Context, index int) (*link, error) {
 	}
 	login := c.login(ctx, address)
 	conn, err := rpc.Open(ctx, raw, rpc.Config{Service: c.service, Login: login, Timeouts: c.timeouts})
-	if classify(err) != broken && !errors.Is(err, rpc.ErrWebPort) {
-		c.heard.Store(true)
-	}
 	if err == nil && c.probe != "" {
 		err = c.checkActive(ctx, conn)
 	}

@@ -22,7 +22,7 @@ func Secure(c *Cluster) (*KDC, error) {
 	for _, d := range c.Daemons() {
 		hosts = append(hosts, principalHost(d.Host))
 	}
-	master := c.ResourceManagers[0].Host
+	master := c.NameNode.Host
 	kdc, err := newKDC(filepath.Join(c.Dir, "kdc"), master, hosts, c.Spawn)
 	if err != nil {
 		return nil, err
