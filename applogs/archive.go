@@ -5,13 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/yarnkit/yarnkit/applogs/internal/logfile"
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/wire/location"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -19,56 +22,64 @@ import (
 
 const (
 	keyAggregation = "yarn.log-aggregation-enable"
-	keyFormats     = "yarn.log-aggregation.file-formats"
+	// listTimeout is how long the store may take to list a folder when a history server could stand in.
+	listTimeout = 15 * time.Second
 )
 
-// archive is an application's folder of aggregated files.
+// archive is an application's aggregated files in one format.
 type archive struct {
 	fs    hadoopfs.FS
 	close func()
 	files []nodeFile
-	// unfinished counts the files that nodes are still writing, or have abandoned.
-	unfinished int
 }
 
-// nodeFile holds the logs of one node.
+// nodeFile is an aggregated file, which holds logs of one node.
 type nodeFile struct {
-	path string
-	size int64
-	node yarn.NodeID
+	logfile.Upload
+	url    string
+	format format
+	node   yarn.NodeID
+	// rolling is true if the node began it while the application ran.
+	rolling bool
 }
 
 // nodeFileName is host_port, followed by a time if aggregation is rolling.
-var nodeFileName = regexp.MustCompile(`^(.+)_(\d{1,5})(?:_\d{6,})?$`)
+var nodeFileName = regexp.MustCompile(`^(.+)_(\d{1,5})(_\d{6,})?$`)
 
-// openArchive returns nil if the application has no folder. It looks under every
-// configured format, so that one which cannot be read is named rather than missed.
-func (s *session) openArchive(ctx context.Context, owner string) (*archive, error) {
-	for _, format := range s.conf.Strings(keyFormats) {
-		plain := s.conf.Get("yarn.nodemanager.remote-app-log-dir-suffix")
-		suffix := cmp.Or(s.conf.Get("yarn.log-aggregation."+format+".remote-app-log-dir-suffix"), plain+"-"+strings.ToLower(format))
-		// Older releases have no buckets, and the oldest do not name the format either.
-		parents := []string{fmt.Sprintf("bucket-%s/%04d", suffix, s.app.Seq%10000), suffix, plain}
-
-		a, root, err := s.openRoot(format)
-		if err != nil {
-			return nil, err
+// openArchive lists the application's files in one format. It may return some along with an error.
+func (s *session) openArchive(ctx context.Context, f format) (*archive, error) {
+	a, root, err := s.openRoot(f.configuredName)
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range f.folders(s.conf, s.app) {
+		dir := path.Join(root, s.owner(), folder)
+		if slices.Contains(s.pass.listed, a.fs.URL(dir)) {
+			continue
 		}
-		for _, parent := range slices.Compact(parents) {
-			err = a.list(ctx, path.Join(root, owner, parent, s.app.String()))
-			if !errors.Is(err, fs.ErrNotExist) {
-				break
-			}
+		s.pass.listed = append(s.pass.listed, a.fs.URL(dir))
+		entries, err := s.list(ctx, a.fs, dir)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
 		}
 		if err == nil {
-			return a, nil
+			s.pass.found = true
+			err = s.addFiles(ctx, a, f, dir, entries)
 		}
-		a.close()
-		if !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
+		if err != nil {
+			return a, err
 		}
 	}
-	return nil, nil
+	return a, nil
+}
+
+func (r *Reader) list(ctx context.Context, fsys hadoopfs.FS, dir string) ([]hadoopfs.FileInfo, error) {
+	if server, _ := r.logServer(); server != nil { // A wrong address is reported when it is needed.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, listTimeout, fmt.Errorf("no answer in %v", listTimeout))
+		defer cancel()
+	}
+	return fsys.ReadDir(ctx, dir)
 }
 
 // openRoot returns an empty archive on the file system that holds the logs of a format,
@@ -85,16 +96,26 @@ func (r *Reader) openRoot(format string) (*archive, string, error) {
 	return &archive{fs: fsys, close: func() { _ = fsys.Close() }}, name, nil
 }
 
-func (a *archive) list(ctx context.Context, dir string) error {
-	entries, err := a.fs.ReadDir(ctx, dir)
+func (s *session) addFiles(ctx context.Context, a *archive, f format, dir string, entries []hadoopfs.FileInfo) (err error) {
+	folder := map[string]logfile.File{}
 	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name, ".tmp") {
-			a.unfinished++
-		}
-		if parts := nodeFileName.FindStringSubmatch(entry.Name); parts != nil {
+		name := path.Join(dir, entry.Name)
+		file := logfile.File{Name: entry.Name, Size: entry.Size, Open: func(offset, length int64) (io.ReadCloser, error) {
+			return a.fs.Open(ctx, name, offset, length)
+		}}
+		folder[entry.Name] = file
+
+		switch parts := nodeFileName.FindStringSubmatch(entry.Name); {
+		case parts != nil:
 			port, _ := strconv.Atoi(parts[2]) // at most five digits
-			node := yarn.NodeID{Host: parts[1], Port: port}
-			a.files = append(a.files, nodeFile{path.Join(dir, entry.Name), entry.Size, node})
+			a.files = append(a.files, nodeFile{
+				Upload: logfile.Upload{File: file, App: s.app, Folder: folder},
+				url:    a.fs.URL(name), format: f, node: yarn.NodeID{Host: parts[1], Port: port}, rolling: parts[3] != "",
+			})
+		case strings.HasSuffix(entry.Name, ".tmp"):
+			s.pass.unfinished = append(s.pass.unfinished, a.fs.URL(name))
+		case strings.HasSuffix(entry.Name, ".har"):
+			err = fmt.Errorf("they were packed into the Hadoop archive %s: %w", a.fs.URL(name), errors.ErrUnsupported)
 		}
 	}
 	return err

@@ -6,16 +6,15 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"strings"
 
-	"github.com/yarnkit/yarnkit/applogs/internal/tfile"
 	"github.com/yarnkit/yarnkit/internal/web/nm"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
 // Check tries, without an application, what reading logs needs: the web services of
 // the ResourceManager and of one node, and the caller's folder of aggregated logs. It
-// returns that folder's URL, or nothing if the configuration has aggregation off.
+// returns that folder's URL, or nothing if the configuration has aggregation off. If
+// the folder cannot be read but a history server answers, it returns that server's URL.
 func (r *Reader) Check(ctx context.Context) (aggregated string, err error) {
 	if err := r.rmWeb.Ping(ctx); err != nil {
 		return "", err
@@ -30,23 +29,38 @@ func (r *Reader) Check(ctx context.Context) (aggregated string, err error) {
 		}
 	}
 
-	formats := r.conf.Strings(keyFormats)
-	if !r.conf.Bool(keyAggregation, false) || len(formats) == 0 {
+	if !r.conf.Bool(keyAggregation, false) || len(r.formats) == 0 {
 		return "", nil
 	}
-	// Nodes write the first format.
-	class := r.conf.Get("yarn.log-aggregation.file-controller." + formats[0] + ".class")
-	if strings.Contains(class, ".ifile.") || strings.EqualFold(formats[0], "IFile") {
-		return "", tfile.ErrIFile
+	folder, storeErr := r.checkStore(ctx, r.formats[0])
+	if storeErr == nil {
+		return folder, nil
 	}
-	archive, root, err := r.openRoot(formats[0])
+	server, err := r.logServer()
+	if server != nil {
+		err = server.Ping(ctx)
+	}
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("%w; nor can the history server stand in: %w", storeErr, err)
+	case server == nil:
+		return "", storeErr
+	}
+	return server.URL.String(), nil
+}
+
+func (r *Reader) checkStore(ctx context.Context, f format) (folderURL string, err error) {
+	if unknown, is := f.reader.(unknownFormat); is {
+		return "", unknown.err()
+	}
+	archive, root, err := r.openRoot(f.configuredName)
 	if err != nil {
 		return "", err
 	}
 	defer archive.close()
 	folder := path.Join(root, r.web.Credentials().User())
 	// The folder appears with the user's first application.
-	if _, err := archive.fs.ReadDir(ctx, folder); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if _, err := r.list(ctx, archive.fs, folder); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
 	return archive.fs.URL(folder), nil

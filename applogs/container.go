@@ -20,16 +20,24 @@ type container struct {
 	exitCode   *int
 	files      map[string]*logFile // those that the query wants
 	list       masterList
+	// workersInHistory is true for a master whose workers the Timeline Server has named.
+	workersInHistory bool
+	// uploaded has the sizes of the wanted logs that its node says it has aggregated. They are
+	// read from the store alone: a file of the same name on the node may be the next piece or
+	// a copy that is about to be deleted, and nothing tells which.
+	uploaded map[string]int64
+	// withheld names a log that is in uploaded and on the node too, while the application runs.
+	withheld string
 
 	started   bool // it has been seen to have logs
-	released  bool // the ResourceManager has let go of it
+	released  bool // the ResourceManager no longer counts it as running
 	exited    bool // its process is gone, so its logs are final
 	drained   bool // its node has nothing more to give
 	delivered bool // every log that was found has been delivered to its end
-	certain   bool // and none can have been deleted before we looked
+	certain   bool // no log can have been deleted before it was found, so the store has nothing to add
 
 	failures int
-	// problem is why its node gave no more. The aggregated files may yet mend it.
+	// problem says why its node gave no more. It is cleared if the aggregated files have the rest.
 	problem   *Gap
 	rewritten string // the name of a log that shrank
 }
@@ -40,10 +48,12 @@ type masterList struct {
 	offset int64
 	// exhausted is true once the list has been read to its last line.
 	exhausted bool
+	// cut is true if rolling aggregation took the list away while the master was writing it.
+	cut bool
 }
 
 // usable reports whether there is a list, and it makes sense.
-func (l *masterList) usable() bool { return l.parser != nil && l.parser.Err() == nil }
+func (l *masterList) usable() bool { return l.parser != nil && l.parser.Err() == nil && !l.cut }
 
 // logFile is the progress through one log.
 type logFile struct {
@@ -71,6 +81,23 @@ func (c *container) ran() bool {
 	return c.started || c.exitCode != nil && *c.exitCode >= 0
 }
 
+// killed reports whether YARN ended the container, which may or may not have had a process by then.
+func (c *container) killed() bool {
+	return c.exitCode != nil && *c.exitCode <= -102 && *c.exitCode >= -109
+}
+
+// mayHaveUnknownWorkers reports whether c is a master, and neither its list nor the history has named all its workers.
+func (c *container) mayHaveUnknownWorkers() bool {
+	return c.master && !c.list.exhausted && !c.workersInHistory
+}
+
+// lacksLogs reports whether something that the container has already written is undelivered.
+func (c *container) lacksLogs() bool {
+	gap, found := c.gap()
+	return found && gap.Reason != ReasonRunning || c.behind()
+}
+
+// behind reports whether a log is known to be longer than what was delivered of it.
 func (c *container) behind() bool {
 	return slices.ContainsFunc(c.sortedFiles(), func(f *logFile) bool { return f.offset < f.size })
 }
@@ -86,8 +113,12 @@ func (c *container) gap() (gap Gap, found bool) {
 		return *c.problem, true
 	case c.rewritten != "":
 		return Gap{c.id, ReasonRewritten, text.Line(c.rewritten) + " was cut short while it was followed, so a part may be lost"}, true
+	case !c.delivered && c.behind():
+		return Gap{c.id, ReasonMissing, "only a part of its logs could be read"}, true
 	case !c.delivered && (c.ran() || c.master):
 		return Gap{c.id, ReasonMissing, "its logs are not on its node, and no aggregated copy was found"}, true
+	case c.withheld != "":
+		return Gap{c.id, ReasonRunning, "the newest part of " + text.Line(c.withheld) + " can be read once its node has uploaded it"}, true
 	}
 	return Gap{}, false
 }

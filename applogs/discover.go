@@ -21,12 +21,20 @@ func (s *session) container(id yarn.ContainerID) *container {
 	return c
 }
 
-// discover learns from the ResourceManager which containers there are, and which it
-// has let go of.
+// discover learns which containers there are, and which of them have ended.
 func (s *session) discover(ctx context.Context) error {
+	if s.forgotten {
+		s.discoverInHistory(ctx)
+		for _, c := range s.containers {
+			// Without its node's address, only the store can have its logs.
+			c.released, c.drained = true, c.drained || c.webAddress == ""
+		}
+		return pace.ContextError(ctx)
+	}
 	if err := s.findMasters(ctx); err != nil {
 		return err
 	}
+	s.mastersKnown = true
 	listed, unplaced := false, false
 	for _, c := range s.containers {
 		superseded := c.id.Attempt.Compare(s.report.Attempt) < 0
@@ -83,7 +91,7 @@ func (s *session) findRunning(ctx context.Context) error {
 		held[report.ID] = true
 	}
 	for _, c := range s.containers {
-		// A master's end shows in its attempt's.
+		// A master counts as ended only when its attempt has.
 		c.released = c.released || !c.master && !held[c.id]
 	}
 	return nil
@@ -119,7 +127,7 @@ func (s *session) readList(master *container, start int64, content io.Reader) er
 	n, err := io.Copy(list.parser, content)
 	list.offset += n
 	if errors.Is(err, containerlist.ErrMalformed) {
-		return nil // It counts as no list, and the result will say so.
+		return nil // The master then counts as having no list, and the result will say so.
 	}
 	return err
 }

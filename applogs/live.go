@@ -18,7 +18,7 @@ import (
 
 const (
 	parallelNodes = 16
-	// finalTries is how often a node may fail once there is no later time to come back.
+	// finalTries is how often a node may fail when the call cannot wait for it to recover.
 	finalTries = 3
 	// maxRest is the longest that a failing node is left alone while the application runs.
 	maxRest = 30 * time.Second
@@ -36,7 +36,7 @@ type survey struct {
 	exited bool
 	// asked is false if there was no reason to list the files yet.
 	asked bool
-	files []nm.File
+	files nm.Listing
 	err   error
 }
 
@@ -49,7 +49,7 @@ func (s *session) readNodes(ctx context.Context, containers []*container) error 
 		health := s.nodes[c.webAddress]
 		switch {
 		case c.webAddress == "" && !c.master:
-			c.drained = true // Only its completion was noted.
+			c.drained = true // Its master's list has its completion, but not its node.
 		case c.webAddress != "" && (health == nil || s.ended() || s.snapshot || time.Now().After(health.next)):
 			surveys = append(surveys, &survey{container: c})
 			byNode[c.webAddress] = append(byNode[c.webAddress], surveys[len(surveys)-1])
@@ -118,7 +118,7 @@ func (s *session) isDue(found *survey) bool {
 func (s *session) readContainer(ctx context.Context, found *survey) error {
 	c := found.container
 	c.exited = found.exited
-	// Of a master that is not wanted only the list matters, which ends with its attempt.
+	// If a master's logs are not wanted, only its list matters, and that is final once its attempt has ended.
 	final := c.exited || c.released && !s.query.wantsContainer(c)
 	last := final || s.snapshot
 
@@ -138,9 +138,9 @@ func (s *session) readContainer(ctx context.Context, found *survey) error {
 		c.giveUp(ReasonRunning, "it is still running")
 		return nil
 	}
-	c.delivered = err == nil && len(found.files) > 0 || !c.ran() && !c.master
-	// A node deletes an aggregated container's files one by one, so the absence of a
-	// file proves nothing. The presence of each that was asked for by name does.
+	c.delivered = err == nil && len(found.files.Local) > 0 && len(c.uploaded) == 0 || !c.ran() && !c.master
+	// A node deletes aggregated files one by one, so its listing may already lack some. Only
+	// if the query names its files, and each was there, is nothing left to look for in the store.
 	c.certain = c.delivered && len(s.query.Files) > 0 &&
 		!slices.ContainsFunc(s.query.Files, func(name string) bool { return c.files[name] == nil })
 	return nil
@@ -148,9 +148,13 @@ func (s *session) readContainer(ctx context.Context, found *survey) error {
 
 func (s *session) readFiles(ctx context.Context, found *survey, last bool) error {
 	c := found.container
-	c.started = c.started || len(found.files) > 0
-	if c.master && s.seeksContainers() {
-		if err := s.fetchList(ctx, c, found.files); err != nil {
+	local := found.files.Local
+	c.started = c.started || len(local) > 0 || len(found.files.Aggregated) > 0
+	if slices.ContainsFunc(found.files.Aggregated, func(f nm.Uploaded) bool { return f.Name == containerlist.FileName }) && !c.released {
+		c.list.cut, c.list.exhausted = true, false
+	}
+	if c.master && s.seeksContainers() && !c.list.cut {
+		if err := s.fetchList(ctx, c, local); err != nil {
 			return err
 		}
 		c.list.exhausted = c.list.usable() && (c.released || s.snapshot)
@@ -158,8 +162,13 @@ func (s *session) readFiles(ctx context.Context, found *survey, last bool) error
 	if !s.isDue(found) {
 		return nil
 	}
-	for _, listed := range found.files {
-		if !s.query.wantsFile(listed.Name) || s.unfinished != nil && s.unfinished.name != listed.Name {
+	s.noteUploads(c, found.files.Aggregated)
+	for _, listed := range local {
+		_, uploaded := c.uploaded[listed.Name]
+		if uploaded && !s.ended() {
+			c.withheld = listed.Name
+		}
+		if uploaded || !s.query.wantsFile(listed.Name) || s.unfinished != nil && s.unfinished.name != listed.Name {
 			continue
 		}
 		f := s.file(c, listed.Name, listed.Size)
@@ -173,11 +182,27 @@ func (s *session) readFiles(ctx context.Context, found *survey, last bool) error
 		}
 	}
 	for name := range c.files {
-		if !slices.ContainsFunc(found.files, func(f nm.File) bool { return f.Name == name }) {
+		if _, uploaded := c.uploaded[name]; !uploaded && !slices.ContainsFunc(local, func(f nm.File) bool { return f.Name == name }) {
 			return nm.ErrAbsent
 		}
 	}
 	return nil
+}
+
+// noteUploads records which of a container's logs are to be read from the store.
+func (s *session) noteUploads(c *container, uploads []nm.Uploaded) {
+	c.withheld = ""
+	for _, upload := range uploads {
+		if !s.query.wantsFile(upload.Name) {
+			continue
+		}
+		if c.uploaded == nil {
+			c.uploaded = map[string]int64{}
+		}
+		s.newUploads = s.newUploads || upload.Size > c.uploaded[upload.Name]
+		c.uploaded[upload.Name] = upload.Size
+		s.file(c, upload.Name, upload.Size)
+	}
 }
 
 func (s *session) fetchList(ctx context.Context, master *container, files []nm.File) error {
@@ -226,8 +251,8 @@ func (s *session) fetch(ctx context.Context, f *logFile, listed nm.File) error {
 	return s.copy(f, content.Start, content)
 }
 
-// fail notes that a container's node did not deliver, and gives up on it if there is
-// no hope or no time left.
+// fail notes that a container's node did not deliver. It gives up on the container if
+// access was denied, or after finalTries when the call cannot wait any longer.
 func (s *session) fail(c *container, err error) {
 	if errors.Is(err, yarn.ErrAccessDenied) {
 		c.giveUp(ReasonDenied, err.Error())

@@ -10,6 +10,7 @@ import (
 	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/web"
 	"github.com/yarnkit/yarnkit/internal/web/rm"
+	"github.com/yarnkit/yarnkit/internal/web/timeline"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -39,7 +40,9 @@ type Reader struct {
 	conf       *yarnconf.Config
 	rm         resourceManager
 	rmWeb      *rm.Client
+	timeline   *timeline.Client
 	web        *web.Client
+	formats    []format
 	fsOptions  hadoopfs.Options
 	fileSystem hadoopfs.FS
 	patience   time.Duration
@@ -60,7 +63,9 @@ func newReader(conf *yarnconf.Config, manager resourceManager, shared caller.Opt
 		conf:       conf,
 		rm:         manager,
 		rmWeb:      rm.New(conf, pages),
+		timeline:   timeline.New(conf, pages),
 		web:        pages,
+		formats:    configuredFormats(conf),
 		fsOptions:  shared.ForStorage(),
 		fileSystem: options.FileSystem,
 		patience:   cmp.Or(options.Patience, defaultPatience),

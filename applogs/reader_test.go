@@ -1,7 +1,6 @@
 package applogs
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -325,15 +324,9 @@ func TestErrorsEndTheCall(t *testing.T) {
 		require.Same(t, yarn.ErrApplicationNotFound, err)
 		require.Equal(t, 2, calls)
 
-		s.store("node0_45454", []byte(strings.Repeat("the mark of an IFile: 32 bytes. ", 3)))
-		_, err = reader.List(t.Context(), app, stdout)
-		require.ErrorIs(t, err, errors.ErrUnsupported)
-		require.ErrorContains(t, err, "IFile")
-
 		for _, query := range []Query{{Tail: -1}, {Files: []string{"[x"}}, {Containers: []yarn.ContainerID{{Seq: 1}}}} {
 			_, err = reader.List(t.Context(), app, query)
 			require.Error(t, err)
-			require.NotErrorIs(t, err, errors.ErrUnsupported)
 		}
 	})
 }

@@ -23,7 +23,8 @@ type Container struct {
 	Node yarn.NodeID `json:",omitzero"`
 	// Master is true for an ApplicationMaster's container.
 	Master bool
-	// ExitCode is nil unless the container has ended and its ApplicationMaster noted how.
+	// ExitCode is nil unless the container has ended and its ApplicationMaster or the
+	// Timeline Server noted how.
 	ExitCode *int `json:",omitempty"`
 	// Files are those that the query chose, sorted by name.
 	Files []File
@@ -62,7 +63,7 @@ const (
 	// ReasonUnlisted is an application that keeps no list of its containers, so that
 	// some may have come and gone unseen.
 	ReasonUnlisted Reason = "unlisted"
-	// ReasonUnreachable is a node or file system that failed to answer.
+	// ReasonUnreachable is a node, file system or history server that failed to answer.
 	ReasonUnreachable Reason = "unreachable"
 	// ReasonDenied is a log that the caller may not read.
 	ReasonDenied Reason = "denied"
@@ -75,4 +76,7 @@ const (
 	ReasonNotAggregated Reason = "not-aggregated"
 	// ReasonCorrupt is an aggregated file that breaks its format.
 	ReasonCorrupt Reason = "corrupt"
+	// ReasonUnsupported is aggregated logs in a format, codec or file system that cannot be
+	// read here, such as lzo, and that no history server delivered.
+	ReasonUnsupported Reason = "unsupported"
 )

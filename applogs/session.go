@@ -9,11 +9,12 @@ import (
 	"time"
 
 	"github.com/yarnkit/yarnkit/internal/pace"
+	"github.com/yarnkit/yarnkit/internal/text"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// wholePause spaces the visits to the nodes while only the end of a container can bring output.
-// Each costs a node more than a report costs the ResourceManager, and competes with its launches.
+// wholePause is the least time between two visits to the nodes under [Query.Whole], where output
+// comes only when a container ends. Frequent visits would slow the nodes' launches of containers.
 const wholePause = 500 * time.Millisecond
 
 // session is one call of List, Read or Follow. It reads from the nodes in rounds until
@@ -26,11 +27,13 @@ type session struct {
 	deliver func(Chunk) error // nil for List
 
 	report yarn.ApplicationReport
-	// deadline is the end of our patience. It is set when the application is seen to have ended.
+	// deadline is when [Options.Patience] runs out. It is set when the application is seen to have ended.
 	deadline time.Time
-	// snapshot is true once the nodes are asked for what they have, finished or not: in a
-	// Read of a running application, which sets early too, or past the deadline.
-	snapshot, early bool
+	// early is true in a Read or List of an application that was running when the call began.
+	early bool
+	// snapshot is true if the nodes' logs are taken as they are, without waiting for containers
+	// to exit. That is so when early is true, and after the deadline.
+	snapshot bool
 	// tailing is true while Query.Tail applies to newly seen files.
 	tailing bool
 	// visited is when the nodes were last asked.
@@ -41,12 +44,17 @@ type session struct {
 	containers map[yarn.ContainerID]*container
 	// searched is the latest attempt whose ApplicationMaster has been found.
 	searched yarn.AttemptID
-	nodes    map[string]*nodeHealth
+	// mastersKnown is true once the ResourceManager or the Timeline Server has named the masters.
+	mastersKnown bool
+	nodes        map[string]*nodeHealth
 	// unfinished is a file whose run was broken off. No other file may start before it ends.
 	unfinished *logFile
 	// archiveComplete is true once the aggregated files are known to hold every container.
 	archiveComplete bool
-	gaps            []Gap
+	// newUploads is true if a node has reported an upload since the store was last read.
+	newUploads bool
+	pass       pass
+	history
 
 	buffer []byte
 	// aborted is the callback's error.
@@ -67,14 +75,18 @@ func (s *session) run(ctx context.Context) (Result, error) {
 	}
 	err := pace.Poll(ctx, func() (done, changed bool, err error) {
 		done, err = s.round(ctx)
+		if s.aborted == nil && errors.Is(err, yarn.ErrApplicationNotFound) {
+			return false, true, nil // It was forgotten during the round. The next one turns to the history.
+		}
 		return done, s.eventful, err
 	})
-	switch {
-	case s.aborted != nil:
-	case errors.Is(err, yarn.ErrApplicationNotFound):
-		err = s.readForgotten(ctx, err)
-	case err == nil && s.aggregating() && s.lacksAnything():
+	if err == nil && s.aggregating() && s.lacksAnything() {
 		err = s.readAggregated(ctx)
+	}
+	if err == nil && s.unknown != nil && !s.pass.found && !s.pass.served && len(s.pass.gaps) == 0 {
+		if err = s.unknown; s.aggregating() {
+			err = fmt.Errorf("%w; nor does the user %s have aggregated logs of it", err, s.owner())
+		}
 	}
 	for _, c := range s.sorted() {
 		for _, f := range c.sortedFiles() {
@@ -104,7 +116,8 @@ func (s *session) round(ctx context.Context) (done bool, err error) {
 	if err := s.discover(ctx); err != nil {
 		return false, err
 	}
-	if s.report.LogStatus == yarn.LogsSucceeded {
+	// The nodes no longer have the logs. Of an old application, many may not even exist any more.
+	if s.report.LogStatus == yarn.LogsSucceeded || s.forgotten && s.aggregating() && s.snapshot {
 		return true, nil
 	}
 	// The masters come first because their lists name the workers.
@@ -112,6 +125,14 @@ func (s *session) round(ctx context.Context) (done bool, err error) {
 		if err := s.readNodes(ctx, s.pending(masters)); err != nil {
 			return false, err
 		}
+	}
+	if s.newUploads && !s.keepsFilesWhole() && !s.ended() {
+		s.newUploads = false
+		// What this pass cannot read, the last one tries again and reports.
+		if err := s.readStore(ctx, pass{interim: true}); err != nil {
+			return false, err
+		}
+		s.pass = pass{}
 	}
 	s.visited = time.Now()
 	s.tailing = s.tailing && (!s.follow || s.ended())
@@ -132,26 +153,36 @@ func (s *session) round(ctx context.Context) (done bool, err error) {
 
 // refresh fetches the application's report.
 func (s *session) refresh(ctx context.Context) error {
+	if s.forgotten {
+		return nil
+	}
 	report, err := s.rm.Application(ctx, s.app)
+	if err == nil {
+		s.eventful = s.eventful || report.State != s.report.State
+		s.report = report
+	} else if errors.Is(err, yarn.ErrApplicationNotFound) {
+		err = s.recall(ctx, err)
+	}
 	if err != nil {
 		return err
 	}
-	s.eventful = s.eventful || report.State != s.report.State
-	s.report = report
 	if s.ended() && s.deadline.IsZero() {
 		s.deadline = time.Now().Add(s.patience)
-		if early := report.Finished.Add(s.patience); !report.Finished.IsZero() && early.Before(s.deadline) {
+		if early := s.report.Finished.Add(s.patience); !s.report.Finished.IsZero() && early.Before(s.deadline) {
 			s.deadline = early
 		}
 	}
 	for _, c := range s.containers {
-		// Nodes delete logs only after the end, so what was read before now was all there.
+		// Apart from rolling uploads, nodes delete logs only after the end. What was read before it was all there.
 		c.certain = c.certain || c.delivered && !s.ended()
+		if s.ended() {
+			c.withheld = "" // The node's last upload includes it.
+		}
 	}
 	return nil
 }
 
-func (s *session) ended() bool { return s.report.State.Ended() }
+func (s *session) ended() bool { return s.forgotten || s.report.State.Ended() }
 
 func (s *session) aggregating() bool {
 	if s.report.LogStatus == 0 {
@@ -192,15 +223,10 @@ func (s *session) seeksContainers() bool { return s.query.Role != RoleMaster }
 // mayHaveMissedContainers reports whether a container that the query wants could have
 // run without our hearing of it.
 func (s *session) mayHaveMissedContainers() bool {
-	if !s.seeksContainers() || s.hasNamedContainers() || s.archiveComplete {
+	if s.hasNamedContainers() || s.archiveComplete {
 		return false
 	}
-	for _, c := range s.containers {
-		if c.master && !c.list.exhausted {
-			return true
-		}
-	}
-	return s.report.Unmanaged
+	return !s.mastersKnown || s.seeksContainers() && (s.report.Unmanaged || slices.ContainsFunc(s.sorted(), (*container).mayHaveUnknownWorkers))
 }
 
 func (s *session) lacksAnything() bool {
@@ -208,7 +234,7 @@ func (s *session) lacksAnything() bool {
 }
 
 func (s *session) result() Result {
-	result := Result{Gaps: s.gaps}
+	result := Result{Gaps: s.pass.gaps}
 	running := s.early && !s.hasNamedContainers()
 	if running {
 		result.Gaps = append(result.Gaps, Gap{Reason: ReasonRunning, Detail: "the application is still running"})
@@ -232,8 +258,15 @@ func (s *session) result() Result {
 
 // unlistedGap says why containers may have been missed.
 func (s *session) unlistedGap() Gap {
+	if !s.mastersKnown {
+		detail := "containers may be missing, because the ResourceManager has forgotten the application"
+		if s.timelineErr != nil {
+			detail = "containers may be missing: " + text.Line(s.timelineErr.Error())
+		}
+		return Gap{Reason: ReasonUnlisted, Detail: detail}
+	}
 	for _, c := range s.sorted() {
-		if gap, found := c.gap(); c.master && !c.list.exhausted && found && gap.Reason != ReasonRunning {
+		if gap, found := c.gap(); c.mayHaveUnknownWorkers() && found && gap.Reason != ReasonRunning {
 			gap.Detail = fmt.Sprintf("workers may be missing, because this ApplicationMaster's list of them could not be read: %s", gap.Detail)
 			return gap
 		}

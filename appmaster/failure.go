@@ -102,7 +102,8 @@ func (m *Master) fetchStderr(ctx context.Context, c yarn.Container) (string, err
 	}
 	defer pages.Close()
 	node := nm.NewContainer(pages, m.options.Config, c.WebAddress, c.ID)
-	files, err := node.Files(ctx)
+	listing, err := node.Files(ctx)
+	files := listing.Local
 	i := slices.IndexFunc(files, func(f nm.File) bool { return f.Name == "stderr" })
 	if i < 0 {
 		return "", err

@@ -2,6 +2,7 @@ package appsubmit
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync/atomic"
 
@@ -26,13 +27,15 @@ type identity struct {
 	tokens   auth.TokenFile
 }
 
-// Attach returns the application with the given id, which may have ended. The
-// error for an unknown one matches [yarn.ErrApplicationNotFound].
+// Attach returns the application with the given id, which may have ended. One that
+// the ResourceManager has forgotten is found through the Timeline Server, as by
+// [client.Client.FindApplication]. The error for an unknown one matches
+// [yarn.ErrApplicationNotFound].
 //
 // An attached App looks for its staging folder in the configured place. One
 // that [Spec.StagingDir] put elsewhere is left to the other cleaners.
 func Attach(ctx context.Context, rm *client.Client, id yarn.ApplicationID) (*App, error) {
-	if _, err := rm.Application(ctx, id); err != nil {
+	if _, err := rm.FindApplication(ctx, id); err != nil {
 		return nil, err
 	}
 	app := &App{rm: rm, area: areaOf(rm, Spec{})}
@@ -54,7 +57,11 @@ func (a *App) Existing() bool { return a.identity.Load().existing }
 // been killed, and Kill can be called again.
 func (a *App) Kill(ctx context.Context, reason string) error {
 	id := a.ID()
-	if err := a.rm.Kill(ctx, id, reason); err != nil {
+	err := a.rm.Kill(ctx, id, reason)
+	if errors.Is(err, yarn.ErrApplicationNotFound) {
+		_, err = a.rm.FindApplication(ctx, id) // If the history has it, it has ended.
+	}
+	if err != nil {
 		return err
 	}
 	if report, err := a.rm.Application(ctx, id); err == nil && a.follow(ctx, report) {

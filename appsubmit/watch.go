@@ -35,7 +35,7 @@ func (a *App) Watch(ctx context.Context, onChange func(Status)) (yarn.Applicatio
 
 	var last Status
 	err := pace.Poll(ctx, func() (done, hurry bool, err error) {
-		report, err := a.rm.Application(ctx, a.ID())
+		report, err := a.rm.FindApplication(ctx, a.ID())
 		if err != nil || a.follow(ctx, report) {
 			return false, true, err
 		}

@@ -14,6 +14,7 @@ import (
 
 // Application reports on one application. The error matches [yarn.ErrApplicationNotFound] also for
 // one that ended long ago: a ResourceManager remembers the last 1000 by default.
+// [Client.FindApplication] finds those too.
 func (c *Client) Application(ctx context.Context, id yarn.ApplicationID) (yarn.ApplicationReport, error) {
 	message, err := c.applicationMessage(ctx, id)
 	if err != nil {

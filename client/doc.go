@@ -16,7 +16,8 @@
 //
 // [Client.Application], [Client.Attempts] and [Client.Containers] report. [Client.Kill],
 // [Client.Move], [Client.SetPriority], [Client.SetExpiry], [Client.FailAttempt] and [Client.Signal]
-// control. [Client.Explain] says why an application waits.
+// control. [Client.Explain] says why an application waits. [Client.FindApplication] also finds
+// one that the ResourceManager has forgotten.
 //
 // # Learning what the cluster offers
 //

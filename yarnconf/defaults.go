@@ -55,6 +55,9 @@ var siteFiles = []struct {
 		"yarn.scheduler.maximum-allocation-vcores":       "4",
 		"yarn.scheduler.minimum-allocation-mb":           "1024",
 		"yarn.scheduler.minimum-allocation-vcores":       "1",
+		"yarn.timeline-service.hostname":                 "0.0.0.0",
+		"yarn.timeline-service.webapp.address":           "${yarn.timeline-service.hostname}:8188",
+		"yarn.timeline-service.webapp.https.address":     "${yarn.timeline-service.hostname}:8190",
 	}},
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -70,18 +71,20 @@ func (c *cli) statusCommand() *cobra.Command {
 	return c.forApp(&cobra.Command{
 		Use:   "status APP",
 		Short: "Show an application's report",
-		Long:  "Show an application's report. The exit code is 0 whatever its state; wait gives the outcome as one.",
+		Long: "Show an application's report. The exit code is 0 whatever its state; to get the outcome as an exit code, use wait.\n" +
+			"An application that the ResourceManager has forgotten is looked up in the Timeline Server.",
 		Example: `  yarnkit status application_1700000000000_0042
   yarnkit status application_1700000000000_0042 --json | jq -r .State`,
 	}, func(ctx context.Context, rm *client.Client, id yarn.ApplicationID) error {
-		app, err := rm.Application(ctx, id)
-		if err != nil {
+		// An application that was lost has a last report as well as an error.
+		app, err := rm.FindApplication(ctx, id)
+		switch {
+		case app.State == 0:
 			return err
+		case c.json:
+			return errors.Join(err, c.out.json(app))
 		}
-		if c.json {
-			return c.out.json(app)
-		}
-		return c.printReport(app)
+		return errors.Join(err, c.printReport(app))
 	})
 }
 
@@ -89,6 +92,10 @@ func (c *cli) printReport(app yarn.ApplicationReport) error {
 	var holds string
 	if app.Usage.Containers > 0 {
 		holds = fmt.Sprintf("%d, with %s", app.Usage.Containers, app.Usage.Used)
+	}
+	var aggregation string
+	if app.LogStatus != 0 {
+		aggregation = app.LogStatus.String()
 	}
 	rows := [][]any{
 		{"Application", app.ID},
@@ -106,7 +113,7 @@ func (c *cli) printReport(app yarn.ApplicationReport) error {
 		{"Finished", clock(app.Finished)},
 		{"Expires", clock(app.Expires)},
 		{"Time", elapsed(app)},
-		{"Log aggregation", app.LogStatus},
+		{"Log aggregation", aggregation},
 		{"Tracking URL", app.TrackingURL},
 	}
 	if err := c.out.table(slices.DeleteFunc(rows, func(row []any) bool { return row[1] == "" })); err != nil {
@@ -118,7 +125,7 @@ func (c *cli) printReport(app yarn.ApplicationReport) error {
 	return nil
 }
 
-// outcome is the state, except that FINISHED gives way to the verdict that it hides.
+// outcome is the state or, in place of FINISHED, the ApplicationMaster's verdict, such as SUCCEEDED or FAILED.
 func outcome(app yarn.ApplicationReport) string {
 	if app.State == yarn.AppFinished && app.FinalStatus != yarn.FinalUndefined {
 		return app.FinalStatus.String()

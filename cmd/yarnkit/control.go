@@ -62,7 +62,7 @@ func (c *cli) killCommand() *cobra.Command {
 		if err := app.Kill(ctx, reason); err != nil {
 			return err
 		}
-		report, err := rm.Application(ctx, id)
+		report, err := rm.FindApplication(ctx, id)
 		switch {
 		case err != nil:
 			return err

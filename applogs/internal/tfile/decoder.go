@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/yarnkit/yarnkit/applogs/internal/logfile"
 )
 
 // maxText bounds names and keys. It is the most that a 2-byte length can say.
@@ -24,14 +26,14 @@ func newDecoder(r io.Reader) *decoder {
 // fail notes a breach of the format, unless an earlier error explains it.
 func (d *decoder) fail(format string, args ...any) error {
 	if d.err == nil {
-		d.err = fmt.Errorf("%w: %s", ErrCorrupt, fmt.Sprintf(format, args...))
+		d.err = fmt.Errorf("%w: %s", logfile.ErrCorrupt, fmt.Sprintf(format, args...))
 	}
 	return d.err
 }
 
 func (d *decoder) note(err error) {
 	if errors.Is(err, io.EOF) {
-		err = errShort
+		err = logfile.ErrShort
 	}
 	if d.err == nil {
 		d.err = err
@@ -97,7 +99,7 @@ func (d *decoder) region() region { return region{d.count(), d.count(), d.count(
 func (d *decoder) text() string { return d.take(d.count()) }
 
 // utf reads a string as Java's DataOutput writes it.
-func (d *decoder) utf() string { return d.take(d.bigEndian(0, 2)) }
+func (d *decoder) utf() string { return logfile.JavaString([]byte(d.take(d.bigEndian(0, 2)))) }
 
 func (d *decoder) take(n int64) string {
 	if n > maxText {
@@ -107,27 +109,7 @@ func (d *decoder) take(n int64) string {
 		return ""
 	}
 	data := make([]byte, n)
-	_, err := io.ReadFull(&exactReader{d.r, n}, data)
+	_, err := io.ReadFull(&logfile.Exact{R: d.r, N: n}, data)
 	d.note(err)
 	return string(data)
-}
-
-var errShort = fmt.Errorf("%w: it ends in the middle of a record", ErrCorrupt)
-
-// exactReader reads the next n bytes, and fails if there are fewer.
-type exactReader struct {
-	r io.Reader
-	n int64
-}
-
-func (e *exactReader) Read(p []byte) (int, error) {
-	if e.n <= 0 {
-		return 0, io.EOF
-	}
-	n, err := e.r.Read(p[:min(int64(len(p)), e.n)])
-	e.n -= int64(n)
-	if e.n > 0 && errors.Is(err, io.EOF) {
-		err = errShort
-	}
-	return n, err
 }

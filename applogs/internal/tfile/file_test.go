@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/yarnkit/yarnkit/applogs/internal/logfile"
 	"github.com/yarnkit/yarnkit/applogs/internal/tfile/tfiletest"
 )
 
@@ -22,15 +23,12 @@ var sample = []tfiletest.Container{
 	{ID: "container_e03_1700000000000_0001_01_000002", Logs: []tfiletest.Log{{Name: "stdout", Content: "worker\n"}}},
 }
 
-func walk(data []byte, visit func(Log) error) error {
-	open := func(offset, length int64) (io.ReadCloser, error) {
-		return io.NopCloser(bytes.NewReader(data[offset : offset+length])), nil
-	}
-	return Walk(open, int64(len(data)), visit)
+func walk(data []byte, visit func(logfile.Log) error) error {
+	return Format{}.Walk(logfile.Upload{File: logfile.InMemory("node_1", data)}, visit)
 }
 
 func readAll(data []byte) (containers []tfiletest.Container, err error) {
-	err = walk(data, func(log Log) error {
+	err = walk(data, func(log logfile.Log) error {
 		content, err := io.ReadAll(log.Content)
 		if n := len(containers); n == 0 || containers[n-1].ID != log.Container.String() {
 			containers = append(containers, tfiletest.Container{ID: log.Container.String()})
@@ -72,7 +70,7 @@ func TestUnreadLogsAreSkippedInConstantMemory(t *testing.T) {
 	var before, after runtime.MemStats
 	var names []string
 	runtime.ReadMemStats(&before)
-	require.NoError(t, walk(data, func(log Log) error {
+	require.NoError(t, walk(data, func(log logfile.Log) error {
 		names = append(names, log.Name)
 		return nil
 	}))
@@ -81,12 +79,8 @@ func TestUnreadLogsAreSkippedInConstantMemory(t *testing.T) {
 	require.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(2<<20))
 }
 
-func TestOtherFormatsAreNamed(t *testing.T) {
-	mark := strings.Repeat("0123456789abcdef", 2)
-	_, err := readAll([]byte(mark + "a serialized index" + mark))
-	require.ErrorIs(t, err, ErrIFile)
-
-	_, err = readAll(tfiletest.Build("lzo", sample...))
+func TestOtherCodecsAreNamed(t *testing.T) {
+	_, err := readAll(tfiletest.Build("lzo", sample...))
 	require.ErrorIs(t, err, errors.ErrUnsupported)
 	require.ErrorContains(t, err, `"lzo"`)
 }
@@ -95,41 +89,41 @@ func TestDamageIsNeverTakenForTheEnd(t *testing.T) {
 	data := tfiletest.Build("none", sample...)
 	for size := range data {
 		_, err := readAll(data[:size])
-		require.ErrorIs(t, err, ErrCorrupt, "cut to %d bytes", size)
+		require.ErrorIs(t, err, logfile.ErrCorrupt, "cut to %d bytes", size)
 	}
 
 	longer := bytes.Replace(data, []byte("\x00\x017worker"), []byte("\x00\x019worker"), 1)
 	_, err := readAll(longer)
-	require.ErrorIs(t, err, ErrCorrupt)
+	require.ErrorIs(t, err, logfile.ErrCorrupt)
 
 	// The checksum catches any change to what a compressed block holds.
 	data = tfiletest.Build("gz", sample...)
-	for i := range data {
-		damaged := bytes.Clone(data)
-		damaged[i] ^= 0x10
+	for bit := range 8 * len(data) {
+		damaged, i := bytes.Clone(data), bit/8
+		damaged[i] ^= 1 << (bit % 8)
 		if got, err := readAll(damaged); err == nil {
 			require.Equal(t, sample, got, "byte %d changed", i)
 		} else if !errors.Is(err, errors.ErrUnsupported) { // as is a codec whose name has changed
-			require.ErrorIs(t, err, ErrCorrupt, "byte %d changed", i)
+			require.ErrorIs(t, err, logfile.ErrCorrupt, "byte %d changed", i)
 		}
 	}
 }
 
 func TestABrokenTransferIsNotTakenForDamage(t *testing.T) {
-	noise := make([]byte, 2*tailSize)
+	noise := make([]byte, 2*logfile.TailSize)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	for _, codec := range []string{"none", "gz"} {
 		data := tfiletest.Build(codec, tfiletest.Container{ID: sample[0].ID, Logs: []tfiletest.Log{{Name: "a", Content: string(noise)}}})
 		open := func(offset, length int64) (io.ReadCloser, error) {
 			part := data[offset : offset+length]
-			if length > tailSize {
+			if length > logfile.TailSize {
 				return io.NopCloser(io.MultiReader(bytes.NewReader(part[:length/2]), iotest.ErrReader(io.ErrUnexpectedEOF))), nil
 			}
 			return io.NopCloser(bytes.NewReader(part)), nil
 		}
-		err := Walk(open, int64(len(data)), func(Log) error { return nil })
+		err := Format{}.Walk(logfile.Upload{File: logfile.File{Size: int64(len(data)), Open: open}}, func(logfile.Log) error { return nil })
 		require.ErrorIs(t, err, io.ErrUnexpectedEOF, codec)
-		require.NotErrorIs(t, err, ErrCorrupt, codec)
+		require.NotErrorIs(t, err, logfile.ErrCorrupt, codec)
 	}
 }
 
@@ -137,7 +131,7 @@ func FuzzWalk(f *testing.F) {
 	f.Add(tfiletest.Build("none", sample...))
 	f.Add(tfiletest.Build("gz", sample...))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_ = walk(data, func(log Log) error {
+		_ = walk(data, func(log logfile.Log) error {
 			n, err := io.Copy(io.Discard, log.Content)
 			require.True(t, err != nil || n == log.Size, "%d bytes of %d, and no error", n, log.Size)
 			return err

@@ -4,18 +4,11 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/yarnkit/yarnkit/applogs/internal/logfile"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// Log is one log file of one container.
-type Log struct {
-	Container yarn.ContainerID
-	Name      string
-	Size      int64
-	Content   io.Reader // exactly Size bytes, or an error
-}
-
-func walkBlock(block *decoder, visit func(Log) error) error {
+func walkBlock(block *decoder, visit func(logfile.Log) error) error {
 	record := newDecoder(nil)
 	for block.more() {
 		key := block.text()
@@ -34,15 +27,15 @@ func walkBlock(block *decoder, visit func(Log) error) error {
 	return block.err
 }
 
-func walkContainer(id yarn.ContainerID, record *decoder, visit func(Log) error) error {
+func walkContainer(id yarn.ContainerID, record *decoder, visit func(logfile.Log) error) error {
 	for record.more() {
 		name, digits := record.utf(), record.utf()
 		size, err := strconv.ParseInt(digits, 10, 64)
 		if err != nil || size < 0 || record.err != nil {
 			return record.fail("a log of %s has no valid length", id)
 		}
-		content := &exactReader{record.r, size}
-		if err := visit(Log{Container: id, Name: name, Size: size, Content: content}); err != nil {
+		content := &logfile.Exact{R: record.r, N: size}
+		if err := visit(logfile.Log{Container: id, Name: name, Size: size, Content: content}); err != nil {
 			return err
 		}
 		if _, err := io.Copy(io.Discard, content); err != nil {
@@ -56,12 +49,12 @@ func walkContainer(id yarn.ContainerID, record *decoder, visit func(Log) error) 
 // which is negative in all but the last.
 type valueReader struct {
 	block *decoder
-	chunk exactReader
+	chunk logfile.Exact
 	last  bool
 }
 
 func (v *valueReader) Read(p []byte) (int, error) {
-	for v.chunk.n <= 0 {
+	for v.chunk.N <= 0 {
 		if v.last {
 			return 0, io.EOF
 		}
@@ -69,7 +62,7 @@ func (v *valueReader) Read(p []byte) (int, error) {
 		if v.block.err != nil {
 			return 0, v.block.err
 		}
-		v.chunk, v.last = exactReader{v.block.r, max(n, -n)}, n >= 0
+		v.chunk, v.last = logfile.Exact{R: v.block.r, N: max(n, -n)}, n >= 0
 	}
 	return v.chunk.Read(p)
 }

@@ -1,4 +1,5 @@
-// Package nm reads containers' logs from a NodeManager's web service.
+// Package nm reads containers' logs from a NodeManager's web service, and from the
+// history servers that offer the same calls for aggregated logs.
 package nm
 
 import (
@@ -6,8 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,11 +35,13 @@ var exitedStates = []string{
 type Container struct {
 	web *web.Client
 	url *url.URL
+	// onLogServer is true if url is a history server's, and not the node's.
+	onLogServer bool
 }
 
 // NewContainer addresses the container id on the node whose web server is at address.
 func NewContainer(client *web.Client, conf *yarnconf.Config, address string, id yarn.ContainerID) Container {
-	return Container{client, &url.URL{Scheme: web.YARNScheme(conf), Host: address, Path: "/ws/v1/node/containers/" + id.String()}}
+	return Container{web: client, url: &url.URL{Scheme: web.YARNScheme(conf), Host: address, Path: "/ws/v1/node/containers/" + id.String()}}
 }
 
 // Exited reports whether the container has no process that could still write. The
@@ -63,34 +68,63 @@ type File struct {
 	Size int64
 }
 
-// Files lists the logs that the node itself has, sorted by name.
-func (c Container) Files(ctx context.Context) ([]File, error) {
-	var reply listing
-	if err := c.getJSON(ctx, "/logs", &reply); err != nil {
-		return nil, err
-	}
-	var files []File
-	for _, place := range reply {
-		if place.LogAggregationType != "LOCAL" {
-			continue
-		}
-		for _, file := range place.ContainerLogInfo {
-			size, err := file.FileSize.Int64()
-			if err != nil || size < 0 {
-				return nil, fmt.Errorf("%s gives the log %q the size %q", c.url.Host, file.FileName, file.FileSize)
-			}
-			files = append(files, File{file.FileName, size})
-		}
-	}
-	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
-	return files, nil
+// Uploaded is an aggregated log. Rolling aggregation may have stored it in several pieces.
+type Uploaded struct {
+	File
+	Pieces []int64 // their sizes, oldest first
 }
 
-// place lists the logs on the node's disks, or the aggregated ones.
+// Listing holds a container's logs, sorted by name.
+type Listing struct {
+	// Local are those on the node's disks.
+	Local      []File
+	Aggregated []Uploaded
+	// Node is the one that uploaded them, if the reply says.
+	Node yarn.NodeID
+}
+
+// Files lists the container's logs.
+func (c Container) Files(ctx context.Context) (Listing, error) {
+	var reply listing
+	if err := c.getJSON(ctx, "/logs", &reply); err != nil {
+		return Listing{}, err
+	}
+	var found Listing
+	uploads := map[string]Uploaded{}
+	for _, place := range reply {
+		for _, file := range place.ContainerLogInfo {
+			name := string(file.FileName)
+			size, err := file.FileSize.Int64()
+			if err != nil || size < 0 {
+				return Listing{}, fmt.Errorf("%s gives the log %q the size %q", c.url.Host, name, file.FileSize)
+			}
+			if place.LogAggregationType == "LOCAL" {
+				found.Local = append(found.Local, File{name, size})
+				continue
+			}
+			earlier := uploads[name]
+			uploads[name] = Uploaded{File{name, earlier.Size + size}, append(earlier.Pieces, size)}
+			found.Node = parseUploader(place.NodeID)
+		}
+	}
+	slices.SortFunc(found.Local, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
+	found.Aggregated = slices.SortedFunc(maps.Values(uploads), func(a, b Uploaded) int { return strings.Compare(a.Name, b.Name) })
+	return found, nil
+}
+
+// uploader is host:port for IFile. For TFile it is the file's name: host_port, perhaps with a time.
+var uploader = regexp.MustCompile(`^(.+)[:_](\d{1,5})(?:_\d{6,})?$`)
+
+func parseUploader(name string) yarn.NodeID {
+	node, _ := yarn.ParseNodeID(uploader.ReplaceAllString(name, "$1:$2")) // A zero node is an unknown one.
+	return node
+}
+
+// place lists the logs on the node's disks, or those of one upload.
 type place struct {
-	LogAggregationType string
-	ContainerLogInfo   web.List[struct {
-		FileName string
+	LogAggregationType, NodeID string
+	ContainerLogInfo           web.List[struct {
+		FileName web.Scalar
 		FileSize json.Number
 	}]
 }
@@ -107,7 +141,7 @@ func (l *listing) UnmarshalJSON(data []byte) error {
 }
 
 func (c Container) getJSON(ctx context.Context, path string, reply any) error {
-	resp, err := c.get(ctx, path, nil)
+	resp, err := c.get(ctx, path, url.Values{})
 	if err != nil {
 		return err
 	}
@@ -115,6 +149,9 @@ func (c Container) getJSON(ctx context.Context, path string, reply any) error {
 }
 
 func (c Container) get(ctx context.Context, path string, query url.Values) (*http.Response, error) {
+	if c.onLogServer {
+		query.Set("redirected_from_node", "true") // Otherwise it sends callers to the node while the application runs.
+	}
 	resp, err := c.web.Do(ctx, web.Request{URL: web.WithPath(*c.url, c.url.Path+path), Query: query})
 	if err == nil && resp.StatusCode != http.StatusOK {
 		// A redirect to the history server, which reads the same aggregated files as we do.
@@ -128,6 +165,8 @@ func (c Container) get(ctx context.Context, path string, query url.Values) (*htt
 	case refusal.Status == http.StatusUnauthorized, refusal.Status == http.StatusForbidden,
 		phrase.NotAuthorized.In(refusal.Message):
 		return nil, fmt.Errorf("%w: %w", yarn.ErrAccessDenied, err)
+	case c.onLogServer && refusal.Status == http.StatusServiceUnavailable && refusal.Class == "":
+		return nil, &web.ConnectionError{Address: c.url.Host, Err: err} // It is still starting.
 	// A listing wraps its "not found", which makes the status 500 or 503.
 	case refusal.Status == http.StatusNotFound, refusal.Status == http.StatusServiceUnavailable,
 		strings.HasSuffix(refusal.Class, ".WebApplicationException"), phrase.LogsAggregated.In(refusal.Message):

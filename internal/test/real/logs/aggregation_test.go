@@ -3,7 +3,6 @@
 package logs
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -120,16 +119,16 @@ func TestFollowGetsWhatAKilledProcessWritesLast(t *testing.T) {
 	require.Equal(t, "ready\nfarewell\n", text)
 }
 
-func TestIFileIsRefusedByName(t *testing.T) {
+func TestUncompressedIFile(t *testing.T) {
 	c := cluster(t)
 	rm := rig.Client(t, c)
 	app := rig.Submit(t, rm, yarn.SubmissionContext{
 		Partition: "indexed", MaxAttempts: 1, MasterResource: rig.Small, Master: yarn.Launch{Script: "echo hello"},
 	})
 	logcheck.AwaitAggregation(t, c, rm, app)
-	_, err := logcheck.Reader(t, rm).List(t.Context(), app, applogs.Query{})
-	require.ErrorIs(t, err, errors.ErrUnsupported)
-	require.ErrorContains(t, err, "aggregated as IFile")
+	texts, result := logcheck.Collect(t, logcheck.Reader(t, rm).Read, app, applogs.Query{})
+	require.Empty(t, result.Gaps)
+	require.Equal(t, []string{"hello\n"}, texts)
 }
 
 func TestAnotherUsersLogsAreDenied(t *testing.T) {

@@ -1,4 +1,4 @@
-package tfile
+package logfile
 
 import (
 	"bufio"
@@ -8,11 +8,19 @@ import (
 	"io"
 )
 
-// inflate decompresses a block. Its errors match [ErrCorrupt], unless the block failed to arrive.
-func inflate(stored io.Reader) (io.Reader, error) {
-	source := &transfer{r: stored}
-	raw, err := zlib.NewReader(bufio.NewReaderSize(source, bufferSize))
-	return inflater{raw, source}, source.explain(err)
+// Decompress returns the content of a block that was stored with the named codec. Its
+// errors match [ErrCorrupt], unless the block failed to arrive. A checksum is verified
+// only when the end is read.
+func Decompress(codec string, stored io.Reader) (io.Reader, error) {
+	switch codec {
+	case "none":
+		return stored, nil
+	case "gz": // which is zlib's framing, not gzip's
+		source := &transfer{r: stored}
+		raw, err := zlib.NewReader(bufio.NewReaderSize(source, 32<<10))
+		return inflater{raw, source}, source.explain(err)
+	}
+	return nil, fmt.Errorf("the logs are compressed with %q, and only gz can be read: %w", codec, errors.ErrUnsupported)
 }
 
 type inflater struct {
