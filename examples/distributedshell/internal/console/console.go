@@ -23,6 +23,8 @@ type Console struct {
 	progress string
 	drawn    bool // the cursor stands after the line of progress
 	midLine  bool // the cursor stands after an unfinished line of output
+
+	outputMissing bool // set by PrintOutput, for the last line
 }
 
 // New returns a console that writes to these two.

@@ -38,6 +38,7 @@ func (c *Console) PrintOutput(ctx context.Context, logs *applogs.Reader, app yar
 	for _, gap := range result.Gaps {
 		c.Printf("output is missing: %v", gap)
 	}
+	c.outputMissing = err != nil || !result.Complete()
 	return nil
 }
 
@@ -67,11 +68,16 @@ func stderrTail(ctx context.Context, logs *applogs.Reader, container string) []s
 	}
 	var lines []string
 	query := applogs.Query{Containers: []yarn.ContainerID{id}, Files: []string{"stderr"}, Tail: maxBytes}
-	if _, err := logs.Read(ctx, id.Attempt.App, query, applogs.Lines(func(line applogs.Chunk) error {
+	result, err := logs.Read(ctx, id.Attempt.App, query, applogs.Lines(func(line applogs.Chunk) error {
 		lines = append(lines, printable(strings.TrimRight(string(line.Data), "\r\n")))
 		return nil
-	})); err != nil {
-		return []string{fmt.Sprintf("(its stderr cannot be read: %v)", err)}
+	}))
+	if err != nil {
+		return []string{fmt.Sprintf("(its stderr is missing: %v)", err)}
 	}
-	return lines[max(0, len(lines)-maxLines):]
+	lines = lines[max(0, len(lines)-maxLines):]
+	for _, gap := range result.Gaps {
+		lines = append(lines, fmt.Sprintf("(its stderr is missing: %s)", gap.Detail))
+	}
+	return lines
 }

@@ -66,5 +66,9 @@ func (p *Progress) OnStatus(s appsubmit.Status) {
 
 // Summarize reports success.
 func (p *Progress) Summarize(id yarn.ApplicationID) {
-	p.console.Printf("%v succeeded: %d of %[2]d done in %.1f s", id, p.count, time.Since(p.start).Seconds())
+	var caveat string
+	if p.console.outputMissing {
+		caveat = ", but some output is missing"
+	}
+	p.console.Printf("%v succeeded: %d of %[2]d done in %.1f s%s", id, p.count, time.Since(p.start).Seconds(), caveat)
 }
