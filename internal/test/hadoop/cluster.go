@@ -39,6 +39,8 @@ type Cluster struct {
 	NameNode, DataNode *Daemon `json:"-"`
 	// ZooKeeper is nil without [Options.HA] or [Options.Federation].
 	ZooKeeper *Daemon
+	// TimelineServer is nil without [Cluster.AddTimelineServer].
+	TimelineServer *Daemon
 	// YARNRouter is nil without [Options.Federation].
 	YARNRouter *Daemon
 
@@ -185,7 +187,7 @@ func (c *Cluster) Close() error {
 
 // Daemons returns all the daemons.
 func (c *Cluster) Daemons() []*Daemon {
-	all := slices.Concat([]*Daemon{c.ZooKeeper}, c.NameNodes, c.DataNodes, c.ResourceManagers, c.NodeManagers, []*Daemon{c.YARNRouter})
+	all := slices.Concat([]*Daemon{c.ZooKeeper}, c.NameNodes, c.DataNodes, c.ResourceManagers, c.NodeManagers, []*Daemon{c.YARNRouter, c.TimelineServer})
 	return slices.DeleteFunc(all, func(d *Daemon) bool { return d == nil })
 }
 
