@@ -37,6 +37,7 @@ type Daemon struct {
 	Extras
 
 	cluster   *Cluster
+	release   string // if not the cluster's
 	process   *os.Process
 	exited    chan struct{}
 	frozen    bool
@@ -128,6 +129,9 @@ func (d *Daemon) writeConf() error {
 func (d *Daemon) program(args ...string) Program {
 	p := d.cluster.Java(d.Class, args...)
 	p.ConfDir = d.ConfDir()
+	if d.release != "" {
+		p.Version, p.cluster = d.release, nil // The cluster's class archives are another release's.
+	}
 	p.sources, p.jars = d.Sources, d.Jars
 	p.Flags = slices.Concat(p.Flags, []string{"-Djava.io.tmpdir=" + d.Dir}, d.Flags)
 	p.Env = slices.Concat(p.Env, []string{ownerVariable + "=" + d.Dir + "/", "HADOOP_CONF_DIR=" + d.ConfDir()}, d.Env)

@@ -49,9 +49,13 @@ func Jars(version string) (string, error) {
 // Jar returns the path of one of Hadoop's jars that [Jars] leaves out, and fetches it the first
 // time. It does not fetch what that jar depends on.
 func Jar(version, artifact string) (string, error) {
+	return mavenJar("org.apache.hadoop", artifact, version)
+}
+
+func mavenJar(group, artifact, version string) (string, error) {
 	dir, err := cached(version, artifact, func(dir string) error {
 		return run(exec.Command("mvn", "--batch-mode", "--quiet", "dependency:copy",
-			"-Dartifact=org.apache.hadoop:"+artifact+":"+version, "-DoutputDirectory="+dir))
+			"-Dartifact="+group+":"+artifact+":"+version, "-DoutputDirectory="+dir))
 	})
 	return filepath.Join(dir, artifact+"-"+version+".jar"), err
 }
