@@ -37,6 +37,13 @@ const (
 	// WaitNodesFull is a queue with room, on nodes without.
 	WaitNodesFull WaitCause = "nodes-full"
 
+	// WaitStorage is a pool or gang whose file system does not answer. It goes on when that is back.
+	WaitStorage WaitCause = "storage"
+	// WaitGangTooLarge is a gang that is not granted all of its containers at once.
+	WaitGangTooLarge WaitCause = "gang-too-large"
+	// WaitContainersStarting is containers that have been launched, and whose nodes are still fetching their files.
+	WaitContainersStarting WaitCause = "containers-starting"
+
 	// WaitStarting is an application that is on its way, and needs nothing from the scheduler.
 	WaitStarting WaitCause = "starting"
 	// WaitUnknown is none of the other causes. A request made a moment ago has this one.
@@ -79,6 +86,10 @@ type PendingRequest struct {
 // only to the ResourceManager's web service. Without that, a running application is an error, and an
 // accepted one is explained as far as the size of its ApplicationMaster does not matter. The web
 // service does not show the blacklist of an unmanaged ApplicationMaster.
+//
+// Of a running application, Explain also asks what the ResourceManager cannot know: it asks package
+// appmaster's status page about pools and gangs, and nodes about containers that are not running yet.
+// What does not answer within two seconds is left out.
 func (c *Client) Explain(ctx context.Context, app yarn.ApplicationID) (Explanation, error) {
 	report, err := c.Application(ctx, app)
 	if err != nil {
@@ -95,8 +106,14 @@ func (c *Client) Explain(ctx context.Context, app yarn.ApplicationID) (Explanati
 		if sentence != "" {
 			return explanation(report, WaitStarting, sentence), nil
 		}
+		return c.explainRequests(ctx, report)
 	}
+	return c.explainRunning(ctx, report)
+}
 
+// explainRequests explains the requests that an application has pending at the ResourceManager.
+func (c *Client) explainRequests(ctx context.Context, report yarn.ApplicationReport) (Explanation, error) {
+	app := report.ID
 	web, closeWeb, err := c.webService()
 	if err != nil {
 		return Explanation{}, err
@@ -163,10 +180,16 @@ func (c *Client) starting(ctx context.Context, report yarn.ApplicationReport) (s
 		"its node is fetching its files, or it is still starting.", attempt.Master), nil
 }
 
-// byGravity orders the causes that a request can have, starting with those that will not pass.
+// byGravity orders the causes, starting with those that hold up the most for the longest.
 var byGravity = []WaitCause{
-	WaitNoHealthyNodes, WaitEmptyPartition, WaitNoCapacity, WaitLocality, WaitTooLarge,
-	WaitMasterLimit, WaitQueueFull, WaitUserLimit, WaitNodesFull, WaitUnknown,
+	WaitStorage, WaitNoHealthyNodes, WaitEmptyPartition, WaitNoCapacity, WaitLocality, WaitTooLarge, WaitGangTooLarge,
+	WaitMasterLimit, WaitQueueFull, WaitUserLimit, WaitNodesFull, WaitContainersStarting, WaitUnknown, WaitNone,
+}
+
+func gravest(explanations ...Explanation) Explanation {
+	return slices.MinFunc(explanations, func(a, b Explanation) int {
+		return slices.Index(byGravity, a.Cause) - slices.Index(byGravity, b.Cause)
+	})
 }
 
 func (c *Client) explain(ctx context.Context, web *rm.Client, report yarn.ApplicationReport, asks []ask) (Explanation, error) {
@@ -178,9 +201,7 @@ func (c *Client) explain(ctx context.Context, web *rm.Client, report yarn.Applic
 	for i, a := range asks {
 		explanations[i] = state.explain(a)
 	}
-	return slices.MinFunc(explanations, func(a, b Explanation) int {
-		return slices.Index(byGravity, a.Cause) - slices.Index(byGravity, b.Cause)
-	}), nil
+	return gravest(explanations...), nil
 }
 
 func explanation(report yarn.ApplicationReport, cause WaitCause, sentence string) Explanation {
