@@ -45,7 +45,7 @@ func New(conf *yarnconf.Config, options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{conf: conf, options: Options(shared), channel: channel, stub: protocol.NewApplicationClientProtocolClient(channel)}, nil
+	return &Client{conf: conf, options: Options(shared), channel: channel, stub: protocol.NewApplicationClientProtocolClient(routerConn{channel})}, nil
 }
 
 // Config returns the configuration that the client was made with.

@@ -138,7 +138,7 @@ func (c *Cluster) DFSAdmin(args ...string) (string, error) {
 func (c *Cluster) AsSuperuser(class string, args ...string) Program {
 	p := c.Java(class, args...)
 	if keytab := c.NameNode.Settings["dfs.namenode.keytab.file"]; keytab != "" {
-		p.Env = slices.Concat(p.Env, []string{"KRB5KEYTAB=" + keytab, fmt.Sprintf("KRB5PRINCIPAL=hdfs/localhost@%s", Realm)})
+		p.Env = slices.Concat(p.Env, []string{"KRB5KEYTAB=" + keytab, fmt.Sprintf("KRB5PRINCIPAL=hdfs/%s@%s", principalHost(c.Host), Realm)})
 	}
 	return p
 }

@@ -28,3 +28,8 @@ func (p Phrase) String() string { return p.text }
 func (p Phrase) followedBy(rest string) *regexp.Regexp {
 	return regexp.MustCompile(regexp.QuoteMeta(p.text) + rest)
 }
+
+// precededBy returns a pattern for start, which is a regular expression, and then the phrase.
+func (p Phrase) precededBy(start string) *regexp.Regexp {
+	return regexp.MustCompile(start + regexp.QuoteMeta(p.text))
+}
