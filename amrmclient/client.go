@@ -85,8 +85,11 @@ const (
 
 // New returns a client that calls handler. It does not connect yet. Call [Client.Close] when done.
 func New(conf *yarnconf.Config, handler Handler, options Options) (*Client, error) {
-	if conf == nil || handler == nil {
-		return nil, errors.New("amrmclient.New needs a configuration and a handler")
+	if handler == nil {
+		return nil, errors.New("amrmclient.New needs a handler")
+	}
+	if conf == nil {
+		return nil, caller.ErrNoConfig
 	}
 	c := &Client{
 		conf:          conf,

@@ -123,6 +123,9 @@ func (r *stagingRoot) makePrivate(ctx context.Context, dir string) (owner string
 // with an empty file that it removes again. It returns the folder's URL. If
 // staging is turned off, the error matches [errors.ErrUnsupported].
 func CheckStaging(ctx context.Context, rm *client.Client) (url string, err error) {
+	if rm == nil {
+		return "", caller.ErrNoClient
+	}
 	area := areaOf(rm, Spec{})
 	if area.disabled() {
 		return "", fmt.Errorf("%s is %q: %w", stagingKey, noStaging, errors.ErrUnsupported)

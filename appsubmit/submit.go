@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/kerberos"
 	"github.com/yarnkit/yarnkit/internal/tokens"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -27,6 +28,9 @@ import (
 // Submit also removes the staging folders that the user's ended applications
 // have left in the same place.
 func Submit(ctx context.Context, rm *client.Client, spec Spec) (*App, error) {
+	if rm == nil {
+		return nil, caller.ErrNoClient
+	}
 	plan, err := newPlan(withSchemeSettings(rm.Config()), rm.Options().Credentials, spec)
 	if err != nil {
 		return nil, err

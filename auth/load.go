@@ -32,6 +32,9 @@ import (
 // user, or else the owner of the process. In either case HADOOP_PROXY_USER names
 // a user to act for.
 func Load(conf *yarnconf.Config) (*Credentials, error) {
+	if conf == nil {
+		return nil, errors.New("the configuration is nil: get one from yarnconf.Load or yarnconf.New")
+	}
 	tokens, skipped, err := loadTokens(conf)
 	if err != nil {
 		return nil, err

@@ -43,7 +43,7 @@ type Client struct {
 // safe, as a failed start also shows in the completion. Call [Client.Close] when done.
 func New(rm *amrmclient.Client, handler Handler, options Options) (*Client, error) {
 	if rm == nil {
-		return nil, errors.New("nmclient.New needs an amrmclient")
+		return nil, errors.New("the amrmclient is nil: get one from amrmclient.New")
 	}
 	if handler == nil {
 		handler = HandlerFuncs{}
