@@ -131,5 +131,5 @@ func (c *container) describe() Container {
 	return described
 }
 
-// takenEarly reports whether its logs were delivered, and their runs ended, while it ran.
+// takenEarly reports whether its logs were delivered, Last chunks included, while it still ran.
 func (c *container) takenEarly() bool { return c.problem != nil && c.problem.Reason == ReasonRunning }

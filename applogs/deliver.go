@@ -24,7 +24,7 @@ func (s *session) file(c *container, name string, size int64) *logFile {
 	return f
 }
 
-// keepsFilesWhole reports whether each file must come in one unbroken run.
+// keepsFilesWhole reports whether a file's chunks must come together, with no other file's between them.
 func (s *session) keepsFilesWhole() bool { return !s.follow || s.query.Whole }
 
 // copy delivers content, which starts at the given place in the log, less the part

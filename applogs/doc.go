@@ -19,16 +19,22 @@
 // # Where logs come from
 //
 // Logs are read from the NodeManagers' web servers. With log aggregation on, the
-// nodes move them to a shared file system a moment after the application ends. A
-// call then goes on from there, at the byte that it had reached. Aggregated files
-// must be TFile, plain or gz; IFile is refused with an error that matches
-// [errors.ErrUnsupported].
+// nodes move them to a shared file system, the log store, a moment after the
+// application ends. A call then goes on from there, at the byte that it had reached.
+// Logs that rolling aggregation moves sooner are read from the store too.
 //
-// YARN lists only the containers that are running. An ApplicationMaster that uses
-// amrmclient keeps a list of all of its own in its log folder, which this package
-// reads. For other applications it finds the containers that run while it looks, and
-// all that have been aggregated.
+// Every format in yarn.log-aggregation.file-formats is looked for. TFile and IFile are
+// read, uncompressed or with gz. If the store cannot be reached, refuses the caller or
+// holds another format, a history server is asked to read it: the one that
+// yarn.log.server.web-service.url names, or else the Timeline Server.
 //
-// For HTTPS with a private certificate authority, set the configuration key
-// yarnkit.tls.ca-file to its PEM file.
+// # Which containers are found
+//
+// The ResourceManager lists only the containers that are running. An ApplicationMaster
+// that uses amrmclient keeps a list of all its containers in its log folder, and this
+// package reads that. For other applications it finds the containers that run during
+// the call, and all that have been aggregated.
+//
+// An application that the ResourceManager has forgotten is looked up in the Timeline
+// Server. Without one, its aggregated logs are still found; see [Query.Owner].
 package applogs

@@ -24,7 +24,7 @@ const (
 	maxRest = 30 * time.Second
 )
 
-// nodeHealth keeps a dead node from slowing every round.
+// nodeHealth says when a failing node is next to be tried, so that it does not slow every round.
 type nodeHealth struct {
 	rest time.Duration
 	next time.Time

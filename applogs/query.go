@@ -30,8 +30,8 @@ type Query struct {
 	Role Role
 	// Files are names, or patterns as for [path.Match]. Empty means every file but
 	// YARN's and yarnkit's own records, such as launch_container.sh; "*" includes those.
-	// Plain names are quickest just after the application has ended: only then can a
-	// call be sure of having everything without waiting for aggregation.
+	// Just after the application has ended, plain names are quicker than patterns: a call
+	// that has found each named file on the nodes need not wait for aggregation.
 	Files []string
 	// Tail, if positive, starts each file that many bytes before its end. Files that
 	// appear during a Follow start at their beginning.
@@ -39,8 +39,8 @@ type Query struct {
 	// Whole makes Follow hold each container's logs back until it has ended, and then
 	// deliver each file in one unbroken run, as Read always does.
 	Whole bool
-	// Owner is the user who submitted the application. It is needed only to find the
-	// aggregated logs of another user's application that the ResourceManager has forgotten.
+	// Owner is the user who submitted the application. It is needed only for another user's
+	// application that neither the ResourceManager nor a Timeline Server remembers.
 	Owner string
 }
 
@@ -76,7 +76,7 @@ func (q Query) wantsFile(name string) bool {
 		return !slices.Contains(bookkeeping, name)
 	}
 	return slices.ContainsFunc(q.Files, func(pattern string) bool {
-		matched, _ := path.Match(pattern, name) // check has vetted the pattern
+		matched, _ := path.Match(pattern, name) // Query.check has refused bad patterns.
 		return matched
 	})
 }
@@ -92,7 +92,7 @@ type Chunk struct {
 	// Offset is the place of Data in the file.
 	Offset int64
 	// Data is valid only until the callback returns. It is exactly what the container
-	// wrote, so it may hold sequences that steer a terminal.
+	// wrote, so it may hold a terminal's escape sequences.
 	Data []byte
 	// Last marks the end of a file's chunks, and comes without Data. A file from which
 	// there was nothing to deliver has no chunks at all. Rolling aggregation may store

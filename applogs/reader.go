@@ -83,8 +83,8 @@ func (r *Reader) List(ctx context.Context, app yarn.ApplicationID, q Query) (Res
 	return r.newSession(app, q, nil).run(ctx)
 }
 
-// Read calls deliver with what the chosen logs hold now. Each file comes in one
-// unbroken run; the order of files is not defined. If the application has ended, Read
+// Read calls deliver with what the chosen logs hold now. The chunks of one file
+// come together, and the order of files is not defined. If the application has ended, Read
 // delivers everything, and may wait for aggregation to do so.
 //
 // deliver runs on the caller's goroutine. An error from it ends the call and is

@@ -240,6 +240,10 @@ func TestGapsHaveTheirReasons(t *testing.T) {
 			s.aggregate()
 			s.store("node0_45454", []byte("not what it should be"))
 		}, texts{worker(2): "two"}, []Reason{ReasonCorrupt, ReasonMissing}},
+		"lzo": {yarn.LogsNotStarted, func(s *stage) {
+			s.aggregate()
+			s.store("node0_45454", tfiletest.Build("lzo"))
+		}, texts{worker(2): "two"}, []Reason{ReasonUnsupported, ReasonMissing}},
 		"forgotten application": {yarn.LogsNotStarted, func(s *stage) { s.aggregate(); s.report = yarn.ApplicationReport{} }, both, nil},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -47,7 +47,7 @@ type session struct {
 	// mastersKnown is true once the ResourceManager or the Timeline Server has named the masters.
 	mastersKnown bool
 	nodes        map[string]*nodeHealth
-	// unfinished is a file whose run was broken off. No other file may start before it ends.
+	// unfinished is a file whose transfer broke off. No other file may start before its Last chunk.
 	unfinished *logFile
 	// archiveComplete is true once the aggregated files are known to hold every container.
 	archiveComplete bool

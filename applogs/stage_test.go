@@ -54,6 +54,12 @@ type stage struct {
 	// number of bytes after which the reply breaks off.
 	onRequest func(r *http.Request) (cutAfter int)
 	sent      int
+	// settings are added to the reader's configuration.
+	settings map[string]string
+	// history answers for the host "history".
+	history http.HandlerFunc
+	// rolled has the sizes of the pieces that a container's node says it has uploaded of stdout.
+	rolled map[yarn.ContainerID][]int
 }
 
 // newStage starts a running application. It must be called inside a synctest bubble.
@@ -65,6 +71,7 @@ func newStage(t *testing.T, aggregation yarn.LogStatus) *stage {
 		running:   map[yarn.ContainerID]bool{master: true},
 		deleted:   func(yarn.ContainerID, string) bool { return false },
 		onRequest: func(*http.Request) int { return 0 },
+		settings:  map[string]string{},
 	}
 }
 
@@ -123,8 +130,10 @@ func (s *stage) aggregate() {
 	s.report.LogStatus = yarn.LogsSucceeded
 }
 
-func (s *stage) store(name string, content []byte) {
-	dir := filepath.Join(s.root, "alice", "bucket-logs-tfile", "0042", app.String())
+func (s *stage) store(name string, content []byte) { s.storeAs("tfile", name, content) }
+
+func (s *stage) storeAs(format, name string, content []byte) {
+	dir := filepath.Join(s.root, "alice", "bucket-logs-"+format, "0042", app.String())
 	if err := errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, name), content, 0o644)); err != nil {
 		s.t.Error(err)
 	}
@@ -173,7 +182,7 @@ func (s *stage) answer(r *http.Request) (int, string) {
 			infos = append(infos, map[string]string{"fileName": name, "fileSize": strconv.Itoa(len(content))})
 		}
 		text, _ := json.Marshal(infos)
-		return 200, fmt.Sprintf(`{"containerLogsInfo":{"logAggregationType":"LOCAL","containerLogInfo":%s}}`, text)
+		return 200, fmt.Sprintf(`{"containerLogsInfo":[{"logAggregationType":"LOCAL","containerLogInfo":%s}%s]}`, text, listUploads("stdout", s.rolled[id]...))
 	case name == "" && s.running[id]:
 		return 200, `{"container":{"state":"KILLING"}}`
 	case !found:
@@ -181,6 +190,14 @@ func (s *stage) answer(r *http.Request) (int, string) {
 	}
 	size, _ := strconv.Atoi(cmp.Or(r.FormValue("size"), strconv.Itoa(-len(content))))
 	return 200, fmt.Sprintf("LogType:%s\nLogLength:%d\nLogContents:\n%sEnd of LogType:%[1]s.\n", name, len(content), content[max(0, len(content)+size):])
+}
+
+// listUploads returns the entries of a listing for the pieces of a log, each after a comma.
+func listUploads(name string, sizes ...int) (entries string) {
+	for _, size := range sizes {
+		entries += fmt.Sprintf(`,{"logAggregationType":"AGGREGATED","containerLogInfo":{"fileName":%q,"fileSize":"%d"}}`, name, size)
+	}
+	return entries
 }
 
 func (s *stage) serve(w http.ResponseWriter, r *http.Request) {
@@ -206,6 +223,9 @@ func (s *stage) reader() *Reader {
 	for _, pattern := range []string{"cluster/apps/{app}/appattempts", "node/containers/{id}", "node/containers/{id}/logs", "node/containers/{id}/logs/{file}"} {
 		mux.HandleFunc("/ws/v1/"+pattern, s.serve)
 	}
+	if s.history != nil {
+		mux.Handle("history/ws/v1/applicationhistory/", http.StripPrefix("/ws/v1/applicationhistory/", s.history))
+	}
 	listener := make(pipeListener)
 	server := &http.Server{Handler: mux}
 	go func() { _ = server.Serve(listener) }()
@@ -215,6 +235,9 @@ func (s *stage) reader() *Reader {
 		"yarn.log-aggregation-enable":         "true",
 		"yarn.nodemanager.remote-app-log-dir": filepath.ToSlash(s.root),
 	})
+	for key, value := range s.settings {
+		conf = conf.With(key, value)
+	}
 	reader, err := newReader(conf, s, caller.Options{Credentials: auth.New("alice"), Dial: listener.dial}, Options{})
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { require.NoError(s.t, errors.Join(reader.Close(), server.Close())) })
