@@ -29,7 +29,8 @@ func (c *cli) logsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "logs APP",
 		Short: "Print or follow an application's logs",
-		Long: "Print an application's logs, from the nodes or from the aggregated files.\n\n" +
+		Long: "Print an application's logs, from the nodes or from the aggregated files.\n" +
+			"If those files cannot be read from here, a history server is asked for them.\n\n" +
 			"Anything that is missing is named on standard error, and the exit code is then 8.\n" +
 			"On a terminal, control characters are shown escaped. Elsewhere the bytes are exact.",
 		Example: `  yarnkit logs application_1700000000000_0042
@@ -46,7 +47,7 @@ func (c *cli) logsCommand() *cobra.Command {
 	flags.BoolVar(&f.workers, "workers", false, "all but the ApplicationMasters")
 	flags.StringSliceVar(&f.query.Files, "file", nil, "only the files with these `names` or patterns; '*' includes YARN's own")
 	flags.Int64Var(&f.query.Tail, "tail", 0, "only the last `bytes` of each file")
-	flags.StringVar(&f.query.Owner, "owner", "", "the `user` who submitted it, if the ResourceManager has forgotten")
+	flags.StringVar(&f.query.Owner, "owner", "", "the `user` who submitted it, if the cluster no longer remembers")
 	cmd.MarkFlagsMutuallyExclusive("masters", "workers")
 	cmd.MarkFlagsMutuallyExclusive("list", "follow")
 
@@ -120,7 +121,7 @@ type logLine struct {
 
 // logPrinter returns the callback that prints logs as the flags say.
 func (c *cli) logPrinter(f logsFlags) func(applogs.Chunk) error {
-	// Lines are many and short, so they are written once for each chunk.
+	// A write for each line would be slow, so lines are buffered until the end of their chunk.
 	buffered := bufio.NewWriterSize(c.out, 64<<10)
 	out := &output{buffered, c.out.terminal}
 
@@ -207,7 +208,7 @@ func (c *cli) printLogList(result applogs.Result) error {
 	return c.out.table(rows)
 }
 
-// reportGaps fails unless all that is lacking has yet to be written.
+// reportGaps names what is missing. Logs that are still being written are no error; any other gap is.
 func (c *cli) reportGaps(gaps []applogs.Gap) error {
 	for _, gap := range gaps {
 		c.note("yarnkit: %s", gap)

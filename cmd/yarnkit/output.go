@@ -16,7 +16,7 @@ import (
 	"github.com/yarnkit/yarnkit/internal/text"
 )
 
-// colour is a terminal's code for one. All are of one length, so coloured columns align.
+// colour is a terminal's code for a colour. All codes have the same length, so coloured columns align.
 type colour string
 
 const (
@@ -35,7 +35,7 @@ type coloured struct {
 // indented is a table cell that keeps its leading space.
 type indented struct{ prefix, text string }
 
-// output is standard output. Whatever text it is given, it cannot steer a terminal.
+// output is standard output. It escapes control characters, so that no text can act on the terminal.
 type output struct {
 	io.Writer
 	terminal bool

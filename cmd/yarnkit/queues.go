@@ -102,13 +102,13 @@ func (t queueTree) describe(q yarn.QueueReport) queueNode {
 	return node
 }
 
-// amounts works the share out from its fractions where an old cluster gives no more.
+// amounts returns the share's resources. An old cluster gives only fractions, from which they are then computed.
 func (t queueTree) amounts(p yarn.Partition, share yarn.QueueShare) (guaranteed, most yarn.Resource) {
 	part := func(fraction float32) yarn.Resource { return t.totals[p].Mul(float64(fraction), yarn.RoundDown) }
 	return cmp.Or(share.Guaranteed, part(share.AbsoluteCapacity)), cmp.Or(share.Max, part(share.AbsoluteMaxCapacity))
 }
 
-// rows draws the queue after branch, and what is below it after trunk.
+// rows draws the queue and its children. The queue's own line starts with branch, and later lines with trunk.
 func (q queueNode) rows(branch, trunk string) [][]any {
 	var rows [][]any
 	for i, p := range q.Partitions {
