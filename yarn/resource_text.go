@@ -13,11 +13,14 @@ import (
 // maxResourceText bounds the work that parsing can be made to do.
 const maxResourceText = 16 << 10
 
-var resourceEntry = regexp.MustCompile(`^\s*([^\s=\[\]]+)\s*=\s*(-?\d+)\s*([A-Za-z]*)\s*$`)
+var resourceEntry = regexp.MustCompile(`^\s*([^\s=\[\]]+)\s*=\s*(-?\d+(?:\.\d+)?)\s*([A-Za-z]*)\s*$`)
 
 // ParseResource reads a list such as "memory-mb=2Gi,vcores=2,yarn.io/gpu=1", with or without
 // square brackets around it. "memory" is another name for "memory-mb". A bare number is in the
 // cluster's unit for that type, and one with a unit is converted to it, rounding up.
+//
+// A size may also be written as for the JVM or Spark: 6144m, 6g, 1.5g, 6GB and 6GiB are all
+// binary. Hadoop's own k, M, G, T and P stay decimal, so 6G is 5723 MB.
 //
 // Names must be among types. With nil types any name passes, but only memory may have a unit.
 func ParseResource(text string, types ResourceTypes) (Resource, error) {
@@ -52,23 +55,28 @@ func parseResourceEntry(entry string, types ResourceTypes) (name string, amount 
 	if match == nil {
 		return "", 0, errors.New("want a name and a whole amount, as in memory-mb=2Gi")
 	}
-	name, given := match[1], Unit(match[3])
-	if name == "memory" {
+	name, number, suffix := match[1], match[2], match[3]
+	switch lower := strings.ToLower(name); lower {
+	case "memory", ResourceMemory:
 		name = ResourceMemory
-	}
-	if amount, err = strconv.ParseInt(match[2], 10, 64); err != nil {
-		return "", 0, errors.New("the amount is too large")
+	case ResourceVCores:
+		name = lower
 	}
 	unit, err := types.unit(name)
 	switch {
 	case err != nil && types != nil:
 		return "", 0, err
-	case given == "":
+	case suffix == "" && strings.Contains(number, "."):
+		return "", 0, errors.New("want a whole amount, or a unit as in 1.5Gi")
+	case suffix == "":
+		if amount, err = strconv.ParseInt(number, 10, 64); err != nil {
+			return "", 0, errors.New("the amount is too large")
+		}
 		return name, amount, nil
 	case err != nil:
 		return "", 0, errors.New("the cluster's unit for this type is not known here, so give a bare number in that unit")
 	}
-	amount, err = ConvertUnit(amount, given, unit, RoundUp)
+	amount, err = convertTyped(number, suffix, unit)
 	return name, amount, err
 }
 

@@ -36,13 +36,29 @@ func TestParseResourceReadsWhatPeopleType(t *testing.T) {
 	}
 }
 
+func TestSizesMeanWhatPeopleMeanByThem(t *testing.T) {
+	for text, want := range map[string]int64{
+		"6144m": 6144, "6144mb": 6144, "6144 MB": 6144, "6144MiB": 6144, "6144mi": 6144, "6291456K": 6144,
+		"6g": 6144, "6GB": 6144, "6 GiB": 6144, "6gi": 6144, "1t": 1 << 20, "1.5g": 1536, "0.1Gi": 103, "010g": 10240,
+		"6G": 5723, "6144M": 5860, // Hadoop's own decimal units
+	} {
+		got, err := yarn.ParseResource("Memory="+text+",scratch="+text+",vCores=1500m", clusterTypes)
+		require.NoError(t, err, text)
+		assert.Equal(t, res(want, 2, 0).With("scratch", want), got, text)
+	}
+}
+
 func TestParseResourceNamesTheCause(t *testing.T) {
 	for text, cause := range map[string]string{
 		"gpu=1":                       `did you mean "yarn.io/gpu"`,
 		"scrach=1":                    `did you mean "scratch"`,
 		"tape=1":                      `"tape": the cluster has resource2, scratch, yarn.io/gpu`,
-		"memory-mb=2GB":               `unknown unit "GB"`,
-		"memory-mb=1.5Gi":             "whole amount",
+		"memory-mb=2n":                `unknown unit "n" for a size`,
+		"memory-mb=2p":                `unknown unit "p" for a size`,
+		"memory-mb=2gigs":             `unknown unit "gigs"`,
+		"yarn.io/gpu=2g":              `unknown unit "g"`,
+		"memory=9999999999999999999g": "too large",
+		"memory-mb=1.5":               "whole amount",
 		"vcores":                      "whole amount",
 		"memory=1,memory-mb=2":        "given twice",
 		"vcores=99999999999999999999": "too large",
@@ -78,6 +94,7 @@ func TestResourceSurvivesJSONAndFlags(t *testing.T) {
 
 func FuzzParseResource(f *testing.F) {
 	f.Add("[memory-mb=2Gi,vcores=2,yarn.io/gpu=1]")
+	f.Add("memory=1.5g,scratch=6144m")
 	f.Add("scratch=-9000 P,,memory=1")
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, types := range []yarn.ResourceTypes{nil, clusterTypes} {

@@ -18,6 +18,10 @@ var (
 // ConvertUnit restates amount in another unit. Hadoop itself rounds down. It fails for an unknown
 // unit, and for a result that does not fit an int64.
 func ConvertUnit(amount int64, from, to Unit, rounding Rounding) (int64, error) {
+	return convertFraction(big.NewRat(amount, 1), from, to, rounding)
+}
+
+func convertFraction(amount *big.Rat, from, to Unit, rounding Rounding) (int64, error) {
 	fromSize, err := from.picos()
 	if err != nil {
 		return 0, err
@@ -26,12 +30,12 @@ func ConvertUnit(amount int64, from, to Unit, rounding Rounding) (int64, error) 
 	if err != nil {
 		return 0, err
 	}
-	result, rest := new(big.Int).QuoRem(fromSize.Mul(fromSize, big.NewInt(amount)), toSize, new(big.Int))
+	result, rest := new(big.Int).QuoRem(fromSize.Mul(fromSize, amount.Num()), toSize.Mul(toSize, amount.Denom()), new(big.Int))
 	if rounding == RoundUp && rest.Sign() > 0 {
 		result.Add(result, big.NewInt(1))
 	}
 	if !result.IsInt64() {
-		return 0, fmt.Errorf("%d%s is too large to count in the unit %q", amount, from, to)
+		return 0, fmt.Errorf("%.30s%s is too large to count in the unit %q", amount.FloatString(0), from, to)
 	}
 	return result.Int64(), nil
 }
