@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,13 +18,14 @@ const checkTimeout = 15 * time.Second
 // finding is the outcome of one check.
 type finding struct {
 	Check string
-	// Status is "ok", "failed", or "skipped" after the failure of a check that this one needs.
+	// Status is "ok", "failed", "warning" for what need not stop a submission, or "skipped"
+	// after the failure of a check that this one needs.
 	Status string
 	Detail string `json:",omitempty"`
 	Remedy string `json:",omitempty"`
 }
 
-var statusColours = map[string]colour{"ok": green, "failed": red, "skipped": yellow}
+var statusColours = map[string]colour{"ok": green, "warning": yellow, "failed": red, "skipped": yellow}
 
 // ailment is a failed check whose remedy depends on how it failed.
 type ailment struct {
@@ -31,12 +33,16 @@ type ailment struct {
 	remedy string
 }
 
+// warning is a fault with which a submission can still work. Its remedy may be empty.
+type warning ailment
+
 func (c *cli) doctorCommand() *cobra.Command {
 	d := &doctor{cli: c}
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check that this machine can run applications on the cluster",
 		Long: "Check configuration, identity, ResourceManager, queue access, staging and logs in turn, and say how to mend what fails.\n" +
+			"What need not stop a submission is a warning, and leaves the exit code at 0.\n" +
 			"It submits nothing. It writes an empty file to the staging folder and removes it again.",
 		Example: `  yarnkit doctor
   yarnkit doctor --queue research`,
@@ -55,6 +61,9 @@ func (d *doctor) run(ctx context.Context) error {
 		blocked  bool
 	)
 	for _, check := range d.checks() {
+		if check.applies != nil && (blocked || !check.applies()) {
+			continue
+		}
 		found := finding{Check: check.name, Status: "skipped"}
 		if !blocked {
 			found = check.examine(ctx)
@@ -92,6 +101,9 @@ func (c check) examine(ctx context.Context) finding {
 	found := finding{Check: c.name, Status: "failed", Detail: err.Error(), Remedy: c.remedy}
 	if known, ok := errors.AsType[ailment](err); ok {
 		found.Remedy = known.remedy
+	}
+	if known, ok := errors.AsType[warning](err); ok {
+		found.Status, found.Remedy = "warning", cmp.Or(known.remedy, c.remedy)
 	}
 	return found
 }

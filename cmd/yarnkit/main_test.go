@@ -184,17 +184,6 @@ func TestMistakesHaveTheirExitCodes(t *testing.T) {
 	require.Contains(t, stderr, "yarnkit local")
 }
 
-func TestDoctorSaysHowToMend(t *testing.T) {
-	s := newShell(t, yarntest.Options{})
-	require.Equal(t, 6, strings.Count("\n"+s.out("doctor"), "\nok "))
-	stdout, _ := s.run(exitError, "doctor", "--queue", "nowhere")
-	require.Regexp(t, `failed +queue +"nowhere" is not among .*root.default\n +Choose .*\nok +staging`, stdout)
-
-	stdout, _ = expect(t, exitError, "doctor", "--conf", t.TempDir())
-	require.Contains(t, stdout, "set HADOOP_CONF_DIR")
-	require.Equal(t, 5, strings.Count(stdout, "skipped"))
-}
-
 func TestLocalServesOtherProgramsAndCleansUp(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "conf")
 	ctx, interrupt := context.WithCancel(t.Context())

@@ -105,8 +105,9 @@ func (n *negotiation) simpleUser() *pb.UserInformation {
 	return user
 }
 
-// errUnmapped is only the likely cause, as a daemon that has just died looks the same.
-var errUnmapped = errors.New("the peer closed the connection at the end of the Kerberos login, " +
+// ErrUnmapped reports a principal that the daemon has no user for. That is only the likely cause,
+// as a daemon that has just died looks the same.
+var ErrUnmapped = errors.New("the peer closed the connection at the end of the Kerberos login, " +
 	"as a daemon does when no rule of its hadoop.security.auth_to_local maps the principal to a user")
 
 func (n *negotiation) withKerberos(ctx context.Context, auth *pb.RPCSasl_SaslAuth) (s session, err error) {
@@ -120,7 +121,7 @@ func (n *negotiation) withKerberos(ctx context.Context, auth *pb.RPCSasl_SaslAut
 	}
 	s.layer, err = n.prove(auth, mechanism)
 	if mechanism.Done() && errors.Is(err, io.EOF) {
-		err = &NetworkError{errUnmapped}
+		err = &NetworkError{ErrUnmapped}
 	}
 	return s, err
 }
