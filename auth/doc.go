@@ -13,6 +13,9 @@
 //   - [FromTicketCache] uses a given ticket cache.
 //   - [Credentials.Proxy] acts on behalf of another user.
 //
+// A client names its user as the cluster does, by the rules in
+// hadoop.security.auth_to_local; see [Credentials.ForCluster].
+//
 // Credentials are a live source: a token added with [Credentials.AddToken] is
 // used by the next connection and carried by the next launch.
 //

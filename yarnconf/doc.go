@@ -9,7 +9,7 @@
 //
 // A Config is immutable. [Config.With] derives one with a setting changed,
 // [Config.Get] and its typed relatives read one, and [Config.Source] says which
-// file set it.
+// file set it. [Config.SSLClient] gives the settings of ssl-client.xml.
 //
 // In a container, Load also reads the settings that appsubmit shipped, so the
 // nodes need no client configuration. [LoadContainer] gives the container's id,

@@ -93,33 +93,37 @@ func (l *Login) askAS() (ticket, error) {
 	return t, err
 }
 
-// missedVersion finds, in gokrb5's error, the key version that the KDC's reply states.
-var missedVersion = regexp.MustCompile(`matching key not found in keytab.* kvno: ([1-9]\d*) etype`)
+// missedKey finds, in gokrb5's error, the version of a key that it looked for. That is 0 if any would have done.
+var missedKey = regexp.MustCompile(`matching key not found in keytab.* kvno: (\d+) etype`)
 
-// askASWith ignores the keys' version, as kinit does. Active Directory states its own in the reply, and
-// gokrb5 then insists on keys with that label. Hand-made keytabs seldom have it, so they are relabelled.
+// askASWith logs in with one set of keys. It asks again, with no wrong key sent, in two cases that Active Directory brings about.
 func (l *Login) askASWith(set *keySet) (ticket, error) {
-	reply, err := l.exchangeAS(set, set.version)
-	if err != nil {
-		if match := missedVersion.FindStringSubmatch(err.Error()); match != nil {
-			version, _ := strconv.ParseUint(match[1], 10, 32)
-			reply, err = l.exchangeAS(set, uint32(version))
+	version, keyTypes := set.version, set.preferred(l.profile.allowedKeyTypes("default_tkt_enctypes"))
+	for asked := 1; ; asked++ {
+		reply, err := l.exchangeAS(set.keytab(l.principal, version), keyTypes)
+		if err == nil {
+			return newTicket(reply.Ticket, reply.DecryptedEncPart.Key, reply.DecryptedEncPart.EndTime), nil
+		}
+		switch missed := missedKey.FindStringSubmatch(err.Error()); {
+		case missed == nil || asked > 2:
+			return ticket{}, l.explain(err, l.principal)
+		case missed[1] == "0": // The KDC chose the strongest type on offer, which the set lacks.
+			keyTypes = slices.DeleteFunc(keyTypes, func(keyType int32) bool { return set.keys[keyType] == nil })
+		default: // The reply states the KDC's version. kinit ignores that, but gokrb5 wants keys with the same label.
+			stated, _ := strconv.ParseUint(missed[1], 10, 32)
+			version = uint32(stated)
 		}
 	}
-	if err != nil {
-		return ticket{}, l.explain(err, l.principal)
-	}
-	return newTicket(reply.Ticket, reply.DecryptedEncPart.Key, reply.DecryptedEncPart.EndTime), nil
 }
 
-func (l *Login) exchangeAS(set *keySet, version uint32) (messages.ASRep, error) {
+func (l *Login) exchangeAS(keys *keytab.Keytab, keyTypes []int32) (messages.ASRep, error) {
 	conf := l.profile.gokrb5()
-	conf.LibDefaults.DefaultTktEnctypeIDs = set.preferred(l.profile.allowedKeyTypes("default_tkt_enctypes"))
+	conf.LibDefaults.DefaultTktEnctypeIDs = keyTypes
 	request, err := messages.NewASReqForTGT(l.principal.realm, conf, l.principal.wire())
 	if err != nil {
 		return messages.ASRep{}, err
 	}
 	// Active Directory does not answer the FAST negotiation that gokrb5 otherwise insists on.
-	c := client.NewWithKeytab(l.principal.name, l.principal.realm, set.keytab(l.principal, version), conf, client.DisablePAFXFAST(true))
+	c := client.NewWithKeytab(l.principal.name, l.principal.realm, keys, conf, client.DisablePAFXFAST(true))
 	return c.ASExchange(l.principal.realm, request, 0)
 }

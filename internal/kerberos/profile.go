@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // maxProfileFiles bounds the files that krb5.conf may include, and so ends a cycle.
@@ -52,6 +55,7 @@ func (p *profile) include(path string) error {
 	if err != nil {
 		return err
 	}
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return p.parse(path, string(data), p.follow)
 }
 

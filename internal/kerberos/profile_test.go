@@ -58,7 +58,7 @@ includedir $DIR/conf.d/
 func TestAConfigurationOfTheKindThatPeopleHave(t *testing.T) {
 	useFiles(t, map[string]string{
 		"krb5.conf":              enterpriseConf,
-		"conf.d/crypto-policies": "[libdefaults]\npermitted_enctypes = camellia256-cts-cmac, aes256-cts-hmac-sha384-192 aes128-cts\n",
+		"conf.d/crypto-policies": "\ufeff[libdefaults]\r\npermitted_enctypes = camellia256-cts-cmac, aes256-cts-hmac-sha384-192 aes128-cts\r\n",
 		"conf.d/site.conf":       "[domain_realm]\n.corp.test = FIRST.TEST\n[realms]\nCORP.TEST = {\nkdc = kdc0.corp.test:88\n}\n",
 		"conf.d/site.conf.orig":  "[libdefaults]\ndefault_realm = STALE.TEST\n",
 		"extra":                  "[appdefaults]\nclockskew = 2\n",

@@ -8,11 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 )
 
 // KCM is a private server of ticket caches, as Red Hat's systems run one by default.
-// It is Heimdal's (Debian: heimdal-kcm).
 type KCM struct {
 	// Config is the path of a krb5.conf whose default cache is in this server. It is
 	// for kinit and for Go programs: Java cannot read such a cache.
@@ -33,14 +33,31 @@ const kcmSnippet = `[libdefaults]
 	kcm_socket = %s
 `
 
-// StartKCM starts a cache server that ends with the KDC.
+// StartKCM starts Heimdal's cache server (Debian: heimdal-kcm), which ends with the KDC.
 func (k *KDC) StartKCM() (*KCM, error) {
 	return k.startKCM(`exec kcm --config-file=/dev/null`)
 }
 
+// StartSSSD is like [KDC.StartKCM] with SSSD's server, the one that Red Hat ships. Installing that would
+// change how the machine logs people in, so .ci/shapes only unpacks it, into the user's cache folder.
+func (k *KDC) StartSSSD() (*KCM, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return nil, err
+	}
+	root := filepath.Join(cache, "yarnkit", "sssd")
+	if _, err := os.Stat(root); err != nil {
+		return nil, fmt.Errorf("run .ci/shapes to unpack SSSD: %w", err)
+	}
+	return k.startKCM(`
+		mount -t tmpfs none /var/lib; mkdir -p /var/lib/sss/db /var/lib/sss/secrets /var/lib/sss/pipes/private
+		lib=$(echo "$1"/usr/lib/*-linux-*)
+		LD_LIBRARY_PATH=$lib:$lib/sssd LDB_MODULES_PATH=$lib/samba/ldb exec "$1/usr/libexec/sssd/sssd_kcm" --uid 0 --gid 0`, root)
+}
+
 // startKCM runs a script that serves on the machine's default socket, since KCM servers can be
 // told no other. So the script runs where /run is a folder of our own.
-func (k *KDC) startKCM(script string) (*KCM, error) {
+func (k *KDC) startKCM(script string, args ...string) (*KCM, error) {
 	dir := filepath.Join(k.Dir, "kcm")
 	socket := filepath.Join(dir, ".heim_org.h5l.kcm-socket")
 	kcm := &KCM{Config: filepath.Join(dir, "krb5.conf"), kdc: k}
@@ -50,7 +67,7 @@ func (k *KDC) startKCM(script string) (*KCM, error) {
 	); err != nil {
 		return nil, err
 	}
-	server := k.command("unshare", append(asRoot(), "--mount", "--net", "sh", "-ec", `mount --bind "$0" /run; `+script, dir)...)
+	server := k.command("unshare", slices.Concat(asRoot(), []string{"--mount", "--net", "sh", "-ec", `mount --bind "$0" /run; ` + script, dir}, args)...)
 	return kcm, k.serve(server, "unix", socket)
 }
 

@@ -44,11 +44,14 @@ const (
 	allKeys  = sha1Keys + "," + sha2Keys
 )
 
+// services start the names of the principals that each host has.
+var services = []string{"yarn/", "hdfs/", "HTTP/"}
+
 // principalKeys returns the key types of each principal, by realm.
 func principalKeys(hosts []string) map[string]map[string]string {
 	keys := map[string]string{"alice": sha1Keys, "bob": sha2Keys}
 	for _, host := range hosts {
-		for _, service := range []string{"yarn/", "hdfs/", "HTTP/"} {
+		for _, service := range services {
 			keys[service+host] = allKeys
 		}
 	}
@@ -170,13 +173,6 @@ func (k *KDC) Keytab(name string) string {
 func (k *KDC) Admin(t testing.TB, args ...string) {
 	t.Helper()
 	must(t, run(k.command("kadmin.local", args...)))
-}
-
-// AddUser adds a principal with a keytab to [Realm].
-func (k *KDC) AddUser(t testing.TB, name string) {
-	t.Helper()
-	k.Admin(t, "addprinc", "+requires_preauth", "-randkey", name)
-	k.Admin(t, "ktadd", "-norandkey", "-k", k.Keytab(name), name)
 }
 
 // Kinit puts a principal's ticket in a cache, which is a file's path or a name such as

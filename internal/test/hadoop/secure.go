@@ -7,6 +7,7 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
+	"slices"
 )
 
 //go:embed testdata/SecureIOUtils.java
@@ -18,15 +19,22 @@ var secureIOUtils string
 // Daemons accept all three levels of protection, and clients ask for privacy.
 // The user bob may act for alice and for nobody else.
 func Secure(c *Cluster) (*KDC, error) {
-	var hosts []string
-	for _, d := range c.Daemons() {
-		hosts = append(hosts, principalHost(d.Host))
-	}
-	master := c.NameNode.Host
-	kdc, err := newKDC(filepath.Join(c.Dir, "kdc"), master, hosts, c.Spawn)
+	kdc, err := newKDC(filepath.Join(c.Dir, "kdc"), c.Host, c.principalHosts(), c.Spawn)
 	if err != nil {
 		return nil, err
 	}
+	return kdc, c.secureWith(kdc)
+}
+
+func (c *Cluster) principalHosts() (hosts []string) {
+	for _, d := range c.Daemons() {
+		hosts = append(hosts, principalHost(d.Host))
+	}
+	slices.Sort(hosts)
+	return slices.Compact(hosts)
+}
+
+func (c *Cluster) secureWith(kdc *KDC) error {
 	c.Env = append(c.Env, "KRB5_CONFIG="+kdc.Config)
 	c.Flags = append(c.Flags, "-Djava.security.krb5.conf="+kdc.Config, "-Dzookeeper.sasl.client=false")
 	maps.Copy(c.Settings, Settings{
@@ -35,7 +43,7 @@ func Secure(c *Cluster) (*KDC, error) {
 		"yarn.resourcemanager.principal":  "yarn/_HOST@" + Realm,
 		"yarn.nodemanager.principal":      "yarn/_HOST@" + Realm,
 		"dfs.namenode.kerberos.principal": "hdfs/_HOST@" + Realm,
-		"dfs.datanode.kerberos.principal": "hdfs/" + principalHost(master) + "@" + Realm, // on loopback it would take _HOST to be its IP address
+		"dfs.datanode.kerberos.principal": "hdfs/" + principalHost(c.Host) + "@" + Realm, // on loopback it would take _HOST to be its IP address
 	})
 	for _, d := range c.Daemons() {
 		maps.Copy(d.Settings, daemonSecurity(kdc, principalHost(d.Host)))
@@ -44,7 +52,7 @@ func Secure(c *Cluster) (*KDC, error) {
 	for _, nm := range c.NodeManagers {
 		nm.Sources = append(nm.Sources, shim)
 	}
-	return kdc, errors.Join(replaceFile(shim, secureIOUtils), c.serveHTTPS())
+	return errors.Join(replaceFile(shim, secureIOUtils), c.serveHTTPS())
 }
 
 func daemonSecurity(kdc *KDC, host string) Settings {

@@ -1,11 +1,10 @@
 //go:build hadoop
 
-package kerberos
+package logins
 
 import (
 	"crypto/rand"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -14,28 +13,22 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/yarnkit/yarnkit/internal/kerberos"
 	"github.com/yarnkit/yarnkit/internal/test/hadoop"
 )
-
-// tool runs one of MIT's programs in the test's own environment.
-func tool(t *testing.T, program string, args ...string) string {
-	output, err := exec.Command(program, args...).CombinedOutput()
-	require.NoError(t, err, "%s %q: %s", program, args, output)
-	return string(output)
-}
 
 // followsKinit checks that a login from the default cache, which is a collection, sees what klist sees.
 func followsKinit(t *testing.T, kdc *hadoop.KDC) {
 	t.Cleanup(func() { tool(t, "kdestroy", "-A") })
-	_, err := FromCache("")
+	_, err := kerberos.FromCache("")
 	require.ErrorContains(t, err, "there is no ticket")
 
-	var logins []*Login
+	var logins []*kerberos.Login
 	var aliceCache string
 	for _, user := range []string{"alice", "bob"} {
 		tool(t, "kinit", "-k", "-t", kdc.Keytab(user), user)
 		tool(t, "kvno", "hdfs/localhost") // a second credential
-		l, err := FromCache("")
+		l, err := kerberos.FromCache("")
 		require.NoError(t, err)
 		listing := tool(t, "klist")
 		assert.Contains(t, listing, "Default principal: "+l.Principal()+"\n")
@@ -45,7 +38,7 @@ func followsKinit(t *testing.T, kdc *hadoop.KDC) {
 		}
 	}
 	assert.ErrorContains(t, fetch(t, logins[0], "HTTP/localhost"), "now belongs to bob")
-	named, err := FromCache(aliceCache)
+	named, err := kerberos.FromCache(aliceCache)
 	require.NoError(t, err)
 	assert.Equal(t, "alice@"+hadoop.Realm, named.Principal(), aliceCache)
 
@@ -53,8 +46,9 @@ func followsKinit(t *testing.T, kdc *hadoop.KDC) {
 	var threads sync.WaitGroup
 	for range 8 {
 		threads.Go(func() {
-			_, err := logins[0].readCache()
-			assert.NoError(t, err)
+			if l, err := kerberos.FromCache(""); assert.NoError(t, err) {
+				assert.Equal(t, "alice@"+hadoop.Realm, l.Principal())
+			}
 		})
 	}
 	threads.Wait()
@@ -68,14 +62,18 @@ func TestAFolderOfCaches(t *testing.T) {
 	followsKinit(t, hadoop.StartKDC(t))
 }
 
-func TestHeimdalsKCM(t *testing.T) {
-	kdc := hadoop.StartKDC(t)
-	kcm, err := kdc.StartKCM()
-	require.NoError(t, err)
-	t.Setenv("KRB5_CONFIG", kcm.Config)
-	t.Setenv("KRB5CCNAME", "")
-	require.NoError(t, os.Unsetenv("KRB5CCNAME")) // MIT's tools take an empty name for a file's.
-	followsKinit(t, kdc)
+func TestKCM(t *testing.T) {
+	for name, start := range map[string]func(*hadoop.KDC) (*hadoop.KCM, error){"Heimdal": (*hadoop.KDC).StartKCM, "SSSD": (*hadoop.KDC).StartSSSD} {
+		t.Run(name, func(t *testing.T) {
+			kdc := hadoop.StartKDC(t)
+			kcm, err := start(kdc)
+			require.NoError(t, err)
+			t.Setenv("KRB5_CONFIG", kcm.Config)
+			t.Setenv("KRB5CCNAME", "")
+			require.NoError(t, os.Unsetenv("KRB5CCNAME")) // MIT's tools take an empty name for a file's.
+			followsKinit(t, kdc)
+		})
+	}
 }
 
 // The test runs itself again as a plain user of a new user namespace, whose keyrings are its own.
