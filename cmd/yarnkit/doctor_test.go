@@ -44,7 +44,7 @@ func TestDoctorOnlyWarnsOfWhatASubmissionSurvives(t *testing.T) {
 	assert.Regexp(t, `warning +identity .*the token file .*gone`, stdout)
 	assert.Regexp(t, `warning +HTTPS .*cannot use the trust store .*gone`, stdout)
 	assert.Regexp(t, `warning +logs .*gs://bucket/logs`, stdout)
-	assert.Regexp(t, `warning +history +the Timeline Server.*502`, stdout)
+	assert.Regexp(t, `warning +history +asking the Timeline Server.*502`, stdout)
 }
 
 func TestDoctorSaysWhereElseToStage(t *testing.T) {
