@@ -10,14 +10,16 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// lookupTimeout bounds a question to the client protocol, on which nothing essential depends.
+// lookupTimeout bounds a query on the ResourceManager's client port. The client can work without the
+// answer.
 const lookupTimeout = 10 * time.Second
 
 // Cluster is what the ResourceManager has last said about the cluster and this application.
 type Cluster struct {
 	Queue string
-	// MaxResource is the most that one container may have of each type. The types are taken one by
-	// one over the nodes, so that much of all may fit on none. It is zero if the reply to Register was lost.
+	// MaxResource is the most that one container may have of each type. Each amount may come from a
+	// different node, so a container with the maximum of every type may fit nowhere. It is zero if the
+	// reply to Register was lost.
 	MaxResource yarn.Resource
 	// Headroom is how much more the application may be granted now.
 	Headroom yarn.Resource

@@ -1,5 +1,5 @@
-// Package amrmclient is an ApplicationMaster's side of its talk with the ResourceManager: it
-// registers, asks for containers, hears how they ended, and unregisters.
+// Package amrmclient connects an ApplicationMaster to the ResourceManager. It registers, asks for
+// containers, reports how they ended, and unregisters.
 //
 // # The life of an ApplicationMaster
 //
@@ -9,17 +9,18 @@
 //
 // # Callbacks
 //
-// This client and its nmclient share one queue, and Run delivers from it on the caller's
-// goroutine, so handlers need no locks. [Client.Post] lets timers and servers join that queue.
-// Heartbeats never wait for it. Any method but Run may be called inside a callback, or from any
-// other goroutine.
+// This client and its nmclient put their callbacks in one queue. Run calls them one at a time on its
+// caller's goroutine, so handlers need no locks. With [Client.Post], timers and servers can run a
+// function in that queue too. Heartbeats never wait for a callback. Any method but Run may be called
+// inside a callback, or from any other goroutine.
 //
-// Each container's story is: allocated; then started or error, if a start was issued; then
-// exactly one completion.
+// The callbacks for one container come in this order: allocated; then started or error, if you
+// started it; then exactly one completion.
 //
 // # Faults
 //
-// Lost replies, ResourceManager failovers and key rolls need no code. The client asks again only
-// for a grant that it never delivered. A delivered one counts against its request for good, so to
-// replace a container that was lost, make a new request; [yarn.ExitCause.Blame] says when.
+// The client recovers by itself from lost replies, ResourceManager failovers and key rolls. If a
+// container is lost before you have been given it, the client asks for another. Once you have been
+// given it, that part of the request is fulfilled: to replace it, make a new request.
+// [yarn.ExitCause.Blame] says whether that is worthwhile.
 package amrmclient

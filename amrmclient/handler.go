@@ -6,11 +6,11 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// Handler hears of containers. [Client.Run] calls it, one callback at a time, with Run's context.
-// The slices are never empty, and are the handler's to keep.
+// Handler is told when containers are allocated and when they end. [Client.Run] calls it, one
+// callback at a time, with Run's context. The slices are never empty, and the handler may keep them.
 type Handler interface {
-	// OnContainersAllocated delivers grants. Start or release each, as it is charged to the queue
-	// until it ends, and expires after 10 minutes unstarted.
+	// OnContainersAllocated delivers newly granted containers. Start or release each one: it counts
+	// against the queue until it ends. One that is not started expires after 10 minutes.
 	OnContainersAllocated(ctx context.Context, allocations []Allocation)
 	// OnContainersCompleted reports, once, the end of each container that was delivered. It comes
 	// after the outcome of that container's start.
@@ -40,7 +40,7 @@ func (h HandlerFuncs) OnContainersCompleted(ctx context.Context, completions []C
 // Allocation is a container and the request that it was granted for.
 type Allocation struct {
 	Container yarn.Container
-	// Request is nil for a survivor of an earlier attempt.
+	// Request is nil for a container that an earlier attempt started.
 	Request *Request
 	// Value is the request's [RequestSpec.Value].
 	Value any
@@ -57,21 +57,23 @@ type Rejection struct {
 	Request *Request
 	// Value is the request's [RequestSpec.Value].
 	Value any
-	// Count is how many containers the request loses.
+	// Count is how many of the request's containers will not come.
 	Count int
 	// Err says why. It matches [yarn.ErrInvalidPartition], [yarn.ErrInvalidRequest] or
 	// [ErrNotPlaced] where one of them is the cause.
 	Err error
 }
 
-// Preemption warns that the scheduler wants resources back, and will soon kill for them.
+// Preemption warns that the scheduler wants resources back, and will soon kill containers to get
+// them.
 type Preemption struct {
-	// Containers will be killed unless as much is released by other means.
+	// Containers will be killed unless the application releases as much by other means.
 	Containers []yarn.ContainerID
 	// Strict containers will be killed regardless.
 	Strict []yarn.ContainerID
-	// Resource is the total that would spare Containers, as the scheduler counts it: in smallest
-	// containers of the same dominant share.
+	// Resource is how much to release in order to save Containers. The scheduler states it as a number
+	// of minimum-size containers that take the same share of the cluster, so it can exceed their real
+	// size.
 	Resource yarn.Resource
 }
 
@@ -79,6 +81,6 @@ type Preemption struct {
 type Update struct {
 	// Container is the container as the ResourceManager now has it.
 	Container yarn.Container
-	// Err is nil once the NodeManager knows too.
+	// Err is nil if both the ResourceManager and the NodeManager have accepted the change.
 	Err error
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/yarnkit/yarnkit/protocol"
 )
 
-// heartbeat is the only goroutine that calls the scheduler after Register. It returns why life ends.
+// heartbeat is the only goroutine that calls the scheduler after Register. It returns why the client
+// must end.
 func (c *Client) heartbeat() error {
 	// The id is echoed, never computed: the ResourceManager wraps it.
 	var responseID int32
@@ -102,7 +103,8 @@ func (c *Client) takeCall(responseID int32) *protocol.AllocateRequest {
 	return call
 }
 
-// putBack queues again what was in a refused call, less a shape that is now known to be at fault.
+// putBack queues again what was in a refused call, except for requests that are now known to be at
+// fault.
 func (c *Client) putBack(call *protocol.AllocateRequest, refusal error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

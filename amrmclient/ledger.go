@@ -16,7 +16,7 @@ const (
 	dyingTime = time.Minute
 )
 
-// ledger accounts for every container from its grant to its completion, and for nothing longer.
+// ledger keeps track of each container from its grant to its completion.
 type ledger struct {
 	held map[yarn.ContainerID]*held
 	// releasing has each release whose completion has not come, and whether a start may have
@@ -31,7 +31,7 @@ type ledger struct {
 	// and its end are repeated after a failover.
 	inherited map[yarn.ContainerID]bool
 	// rejoined has the nodes that the ResourceManager has mentioned since it took over, and is
-	// nil unless containers are in doubt.
+	// nil unless containers are unconfirmed.
 	rejoined map[yarn.NodeID]bool
 	// takeovers counts those ResourceManagers.
 	takeovers int
@@ -62,13 +62,14 @@ type held struct {
 
 	start      startState
 	abortStart context.CancelCauseFunc
-	// startUnreported lasts until the outcome of a start has been delivered, and holds end back.
+	// startUnreported is set until the outcome of a start has been delivered. The completion waits for
+	// that.
 	startUnreported bool
 	end             *yarn.ContainerStatus
 
-	// doubted is set from a failover until the new ResourceManager is sure to know the container.
-	doubted bool
-	// unlisted is set once that ResourceManager has said that it does not.
+	// unconfirmed is set from a failover until the container's node has rejoined and reported it.
+	unconfirmed bool
+	// unlisted is set once the new ResourceManager has said that it does not know the container.
 	unlisted bool
 	update   *update
 }
@@ -105,8 +106,9 @@ func (h *held) allocation() Allocation {
 	return a
 }
 
-// madeUp is the completion of a container that no ResourceManager will report.
-func (h *held) madeUp(cause yarn.ExitCause, diagnostics string) yarn.ContainerStatus {
+// ownCompletion is the completion that the client writes for a container that no ResourceManager
+// will report.
+func (h *held) ownCompletion(cause yarn.ExitCause, diagnostics string) yarn.ContainerStatus {
 	if h.released {
 		cause = yarn.ExitReleased
 	}
@@ -122,7 +124,7 @@ func (h *held) madeUp(cause yarn.ExitCause, diagnostics string) yarn.ContainerSt
 }
 
 // Release gives containers back, and has them killed if they run. Each still gets its completion.
-// Containers that have already ended are passed over.
+// Containers that have already ended are ignored.
 func (c *Client) Release(ids ...yarn.ContainerID) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -104,12 +104,12 @@ func (c *Client) loadRacks() bool {
 	defer c.mu.Unlock()
 	c.racks.learn(nodes)
 	c.racks.loaded, c.racks.lookupDue = time.Now(), false
-	c.racks.blind = errors.Is(err, yarn.ErrAccessDenied) || errors.Is(err, yarn.ErrInvalidToken)
+	c.racks.denied = errors.Is(err, yarn.ErrAccessDenied) || errors.Is(err, yarn.ErrInvalidToken)
 	switch {
-	case c.racks.blind:
+	case c.racks.denied:
 		c.log.Warn("may not list the nodes, which takes a ResourceManager delegation token; assuming "+defaultRack+" for every host", "error", err)
 	case err != nil && c.life.Err() == nil:
 		c.log.Warn("could not look up racks", "error", err)
 	}
-	return err == nil || c.racks.blind
+	return err == nil || c.racks.denied
 }

@@ -17,10 +17,10 @@ type inheritance struct {
 	known     bool
 	partition yarn.Partition
 	// waiting stay in the order of their making, as one may refer to the tags of another.
-	waiting []heir
+	waiting []awaitingPartition
 }
 
-type heir struct {
+type awaitingPartition struct {
 	request    *Request
 	constraint yarn.Constraint
 }
@@ -32,13 +32,13 @@ func (c *Client) placeConstrained(r *Request, constraint yarn.Constraint) {
 		return
 	}
 	if c.inheritance.known {
-		c.inherit(heir{r, constraint})
+		c.inherit(awaitingPartition{r, constraint})
 		return
 	}
 	if c.inheritance.waiting == nil {
 		c.spawn(c.lookUpInheritance)
 	}
-	c.inheritance.waiting = append(c.inheritance.waiting, heir{r, constraint})
+	c.inheritance.waiting = append(c.inheritance.waiting, awaitingPartition{r, constraint})
 }
 
 func (c *Client) lookUpInheritance() {
@@ -58,7 +58,7 @@ func (c *Client) lookUpInheritance() {
 	}
 }
 
-func (c *Client) inherit(h heir) {
+func (c *Client) inherit(h awaitingPartition) {
 	r, partition := h.request, c.inheritance.partition
 	constraint, err := convert.FromConstraint(h.constraint, partition)
 	switch {

@@ -19,8 +19,8 @@ type rackMap struct {
 	byRack   map[string][]string // derived from byHost when needed
 	withPort bool
 	loaded   time.Time
-	// blind is set where the client may not list nodes.
-	blind bool
+	// denied is set where the client may not list nodes.
+	denied bool
 	// lookupDue is set when a request needs a newer map.
 	lookupDue bool
 	// unsettled requests wait for a look-up, or are strict and could use a node that is yet to join.
@@ -57,7 +57,7 @@ func (m *rackMap) hostsIn(racks []string) (hosts, unknown []string) {
 		}
 	}
 	for _, rack := range racks {
-		if hosts = append(hosts, m.byRack[rack]...); len(m.byRack[rack]) == 0 && !m.blind {
+		if hosts = append(hosts, m.byRack[rack]...); len(m.byRack[rack]) == 0 && !m.denied {
 			unknown = append(unknown, rack)
 		}
 	}
@@ -68,7 +68,7 @@ func (m *rackMap) racksOf(hosts []string) (racks, unknown []string) {
 	for _, host := range hosts {
 		if rack, known := m.byHost[host]; known {
 			racks = append(racks, rack)
-		} else if m.blind {
+		} else if m.denied {
 			racks = append(racks, defaultRack)
 		} else {
 			unknown = append(unknown, host)

@@ -10,8 +10,9 @@ import (
 )
 
 // Raw returns the ApplicationMasterProtocol stub beneath the client, with its login, retries and
-// failover. It is for a caller who makes all three calls itself: after [Client.Register] it
-// refuses Allocate and RegisterApplicationMaster, which would swallow grants.
+// failover. It is for a caller who registers, heartbeats and unregisters by itself. After
+// [Client.Register] the stub refuses Allocate and RegisterApplicationMaster, because their replies
+// carry containers that the client would never learn of.
 func (c *Client) Raw() protocol.ApplicationMasterProtocolClient {
 	return protocol.NewApplicationMasterProtocolClient(guardedConn{c.channel, c})
 }

@@ -16,8 +16,9 @@ import (
 )
 
 // A ResourceManager that takes over learns of containers only from the nodes that rejoin it. It
-// never reports a grant that was not started, nor a container whose node died meanwhile. The
-// client settles the first kind at once, and asks the nodes about the second.
+// never reports a grant that was not started, nor a container whose node died meanwhile. So the
+// client completes the unstarted ones at once. The started ones count as unconfirmed, and the audit
+// asks their nodes about them.
 
 const (
 	firstAuditPause = 2 * time.Second
@@ -42,9 +43,9 @@ func (c *Client) restoreContainers() {
 		switch {
 		case h.end != nil:
 		case h.start != notStarted:
-			h.doubted, h.unlisted = true, false
+			h.unconfirmed, h.unlisted = true, false
 		case h.delivered:
-			h.setEnd(h.madeUp(yarn.ExitAborted, "The ResourceManager restarted before this container was started, and has forgotten it."))
+			h.setEnd(h.ownCompletion(yarn.ExitAborted, "The ResourceManager restarted before this container was started, and has forgotten it."))
 			forgotten = append(forgotten, h)
 		default:
 			l.drop(h)
@@ -63,8 +64,8 @@ func (c *Client) nodeRejoined(node yarn.NodeID) {
 	}
 }
 
-// doubt is what one node is asked about.
-type doubt struct {
+// nodeQuery is the unconfirmed containers of one node.
+type nodeQuery struct {
 	containers []*held
 	ids        []*protocol.ContainerID
 	// rejoined and takeovers are as they were before the question.
@@ -72,7 +73,7 @@ type doubt struct {
 	takeovers int
 }
 
-// audit asks nodes about doubted containers, in rounds, until none is left.
+// audit asks nodes about unconfirmed containers, in rounds, until none is left.
 func (c *Client) audit() {
 	pause := firstAuditPause
 	var round <-chan time.Time
@@ -85,45 +86,45 @@ func (c *Client) audit() {
 			continue
 		case <-round:
 		}
-		doubts := c.doubts()
+		queries := c.nodeQueries()
 		var group errgroup.Group
 		group.SetLimit(auditedAtOnce)
-		for node, d := range doubts {
+		for node, d := range queries {
 			group.Go(func() error {
 				c.auditNode(node, d)
 				return nil
 			})
 		}
 		_ = group.Wait() // auditNode has dealt with each error
-		if pause, round = min(2*pause, lastAuditPause), nil; len(doubts) > 0 {
+		if pause, round = min(2*pause, lastAuditPause), nil; len(queries) > 0 {
 			round = time.After(pause)
 		}
 	}
 }
 
-func (c *Client) doubts() map[yarn.NodeID]*doubt {
+func (c *Client) nodeQueries() map[yarn.NodeID]*nodeQuery {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	doubts := map[yarn.NodeID]*doubt{}
+	queries := map[yarn.NodeID]*nodeQuery{}
 	for _, h := range c.ledger.sorted() {
-		if !h.doubted || h.end != nil {
+		if !h.unconfirmed || h.end != nil {
 			continue
 		}
 		node := h.container.Node
-		if doubts[node] == nil {
-			doubts[node] = &doubt{rejoined: c.ledger.rejoined[node], takeovers: c.ledger.takeovers}
+		if queries[node] == nil {
+			queries[node] = &nodeQuery{rejoined: c.ledger.rejoined[node], takeovers: c.ledger.takeovers}
 		}
-		if d := doubts[node]; h.start == started {
+		if d := queries[node]; h.start == started {
 			d.containers, d.ids = append(d.containers, h), append(d.ids, protocol.FromContainerID(h.container.ID))
 		}
 	}
-	if len(doubts) == 0 {
+	if len(queries) == 0 {
 		c.ledger.rejoined = nil
 	}
-	return doubts
+	return queries
 }
 
-func (c *Client) auditNode(node yarn.NodeID, d *doubt) {
+func (c *Client) auditNode(node yarn.NodeID, d *nodeQuery) {
 	if len(d.ids) == 0 {
 		return
 	}
@@ -155,11 +156,11 @@ func (c *Client) auditNode(node yarn.NodeID, d *doubt) {
 		switch {
 		case h.end != nil:
 		case err != nil:
-			c.writeOff(h, yarn.ExitNodeLost, err)
+			c.completeAsLost(h, yarn.ExitNodeLost, err)
 			// A node that was only out of reach may still run it.
 			c.sendRelease(id, true)
 		case errors.Is(failures[id], yarn.ErrContainerNotFound):
-			c.writeOff(h, yarn.ExitAborted, failures[id])
+			c.completeAsLost(h, yarn.ExitAborted, failures[id])
 		case status.State == yarn.ContainerComplete:
 			h.setEnd(status)
 			c.complete(h)
@@ -169,9 +170,9 @@ func (c *Client) auditNode(node yarn.NodeID, d *doubt) {
 	}
 }
 
-// auditAtResourceManager needs to hear twice that a container is unknown, as the first time its
-// completion may be on its way.
-func (c *Client) auditAtResourceManager(d *doubt) {
+// auditAtResourceManager gives a container up only when it is unknown twice in a row. The first
+// time, its completion may still be on its way.
+func (c *Client) auditAtResourceManager(d *nodeQuery) {
 	for i, h := range d.containers {
 		ctx, cancel := context.WithTimeout(c.life, lookupTimeout)
 		_, err := c.lookups.Container(ctx, d.ids[i].Value())
@@ -181,7 +182,7 @@ func (c *Client) auditAtResourceManager(d *doubt) {
 		switch unknown := errors.Is(err, yarn.ErrContainerNotFound); {
 		case h.end != nil || d.takeovers != c.ledger.takeovers:
 		case unknown && h.unlisted:
-			c.writeOff(h, yarn.ExitAborted, err)
+			c.completeAsLost(h, yarn.ExitAborted, err)
 		case unknown:
 			h.unlisted = true
 		// Where the client may not ask, the node's return is all that it can go by.
@@ -192,15 +193,15 @@ func (c *Client) auditAtResourceManager(d *doubt) {
 	}
 }
 
-func (c *Client) writeOff(h *held, cause yarn.ExitCause, evidence error) {
+func (c *Client) completeAsLost(h *held, cause yarn.ExitCause, evidence error) {
 	c.log.Warn("a container was lost while the ResourceManager was away", "container", h.container.ID, "node", h.container.Node, "error", evidence)
-	h.setEnd(h.madeUp(cause, "Lost while the ResourceManager restarted: "+evidence.Error()))
+	h.setEnd(h.ownCompletion(cause, "Lost while the ResourceManager restarted: "+evidence.Error()))
 	c.complete(h)
 }
 
 // confirm sends what the ResourceManager could not have acted on before it knew the container.
 func (c *Client) confirm(h *held) {
-	h.doubted = false
+	h.unconfirmed = false
 	if h.released {
 		c.sendRelease(h.container.ID, true)
 	}

@@ -32,18 +32,18 @@ type RegisterOptions struct {
 	Constraints map[string]yarn.Constraint
 }
 
-// Registration is what an attempt inherits.
+// Registration is what an attempt takes over from earlier ones.
 type Registration struct {
 	// Survivors are running containers of earlier attempts. They are now this attempt's: each gets
 	// a completion, and none counts against a request. See also [Options.OnSurvivors].
 	Survivors []yarn.Container
 }
 
-// Register announces the ApplicationMaster and starts the heartbeats, which go on until
-// Unregister or Close whatever becomes of ctx. Nothing is delivered before [Client.Run].
+// Register announces the ApplicationMaster to the ResourceManager and starts the heartbeats. They go
+// on until Unregister or Close, even if ctx ends. No callback runs before [Client.Run].
 //
-// If it fails with [ErrSurvivorsLost], exit without unregistering. After any other error, the end
-// of ctx included, it may be called again.
+// If it fails with [ErrSurvivorsLost], exit without unregistering. After any other error, including
+// the end of ctx, it may be called again.
 func (c *Client) Register(ctx context.Context, options RegisterOptions) (Registration, error) {
 	call, err := c.registerCall(options)
 	if err != nil {
@@ -115,13 +115,15 @@ func (c *Client) beginRegistering(call *protocol.RegisterApplicationMasterReques
 	return nil
 }
 
-// registerFirst makes up for a lost reply with what the client protocol can tell.
+// registerFirst registers. If the reply was lost, it looks up what it can on the ResourceManager's
+// client port.
 func (c *Client) registerFirst(ctx context.Context, call *protocol.RegisterApplicationMasterRequest) (*protocol.RegisterApplicationMasterResponse, error) {
 	reply, err := c.scheduler.RegisterApplicationMaster(ctx, call)
 	if !alreadyRegistered(err) {
 		return reply, err
 	}
-	// Where nobody has said whether containers are kept, a spent attempt is the smaller harm.
+	// If it is not known whether containers are kept, assume so: wasting an attempt is better than
+	// losing track of them.
 	if c.id.Seq > 1 && c.conf.Bool(manifest.KeepContainersKey, true) {
 		return nil, ErrSurvivorsLost
 	}
@@ -155,7 +157,7 @@ func (c *Client) registerAgain() error {
 	return nil
 }
 
-// absorbRegistration takes a nil reply for one that was lost.
+// absorbRegistration applies a reply, which is nil if it was lost.
 func (c *Client) absorbRegistration(reply *protocol.RegisterApplicationMasterResponse) {
 	if reply == nil {
 		return

@@ -22,17 +22,19 @@ type RequestSpec struct {
 	Profile string
 	// Priority orders the application's own requests: lower numbers are served first.
 	Priority int32
-	// Partition confines the containers to nodes with a label. Unset, it is inherited.
+	// Partition confines the containers to nodes with a label. If it is empty, the application's
+	// applies.
 	Partition yarn.Partition
 
 	// Hosts and Racks are where the containers should go, by the ResourceManager's names for them.
 	// Each container may go to any of them.
 	Hosts, Racks []string
-	// StrictLocality waits for those places, where the default soon settles for any node.
+	// StrictLocality waits for room on those hosts or racks. Without it, the scheduler soon settles for
+	// any node.
 	StrictLocality bool
 
-	// Tags mark the containers for constraints to refer to, and Constraint says where they may go.
-	// Both need a cluster with a placement constraint handler, and exclude Hosts and Racks.
+	// Tags mark the containers for constraints to refer to, and Constraint says where they may go. Both
+	// need a cluster with a placement constraint handler, and cannot be combined with Hosts or Racks.
 	Tags       []string
 	Constraint yarn.Constraint
 
@@ -59,17 +61,17 @@ type Request struct {
 	unplaced  int
 	pending   int
 	cancelled bool
-	// watched is set while it is among the rack map's unsettled requests, and flagged once the log
-	// has been told of places that are unknown.
+	// watched is set while the request is in rackMap.unsettled. flagged is set once its unknown hosts or
+	// racks have been logged.
 	watched, flagged bool
 }
 
 // Request asks for containers and returns at once. Exactly spec.Count are delivered, unless the
 // request is cancelled or rejected.
 //
-// What can be seen to be wrong now is an error here, such as a size above the maximum or a
-// resource type that the cluster lacks. What only the ResourceManager can tell, such as a
-// forbidden partition, comes to [Options.OnRejected]. Other requests are not affected.
+// Request returns an error for what the client can check by itself, such as a size above the maximum
+// or a resource type that the cluster lacks. What only the ResourceManager can tell, such as a
+// forbidden partition, goes to [Options.OnRejected] later. Other requests are not affected.
 func (c *Client) Request(spec RequestSpec) (*Request, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -105,8 +107,8 @@ func (r *Request) Cancel() {
 	r.client.withdraw(r)
 }
 
-// Explain asks the ResourceManager why the request still waits. It blocks for a few calls, apart
-// from the heartbeats, and changes nothing.
+// Explain asks the ResourceManager why the request still waits. It blocks for a few RPCs, delays no
+// heartbeat, and changes nothing.
 func (r *Request) Explain(ctx context.Context) (client.Explanation, error) {
 	c := r.client
 	c.mu.Lock()

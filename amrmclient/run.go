@@ -12,8 +12,8 @@ import (
 // Run delivers the callbacks of this client and of its nmclient, in order, on the calling
 // goroutine. It returns nil once [Client.Unregister] has succeeded, and otherwise the reason:
 //
-//   - ctx's cause, a callback's panic, or a [Rejection] that nobody hears. Heartbeats go on, so the
-//     caller may unregister, or call Run again and lose nothing.
+//   - The end of ctx, a callback's panic, or a [Rejection] with no [Options.OnRejected]. Heartbeats
+//     go on, so the caller may unregister, or call Run again and lose nothing.
 //   - [ErrClosed], or the error that ended the heartbeats. If the application was killed, that
 //     matches [yarn.ErrAttemptNotFound] or [yarn.ErrInvalidToken].
 func (c *Client) Run(ctx context.Context) error {

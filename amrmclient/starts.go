@@ -43,7 +43,7 @@ func (s starts) End(id yarn.ContainerID, err error, report func(context.Context)
 	if err != nil {
 		h.start = startFailed
 		// A restarted ResourceManager would ignore the release, so the completion does not wait for it.
-		if h.setEnd(h.madeUp(am.StartFailureCause(err), err.Error())) {
+		if h.setEnd(h.ownCompletion(am.StartFailureCause(err), err.Error())) {
 			c.log.Warn("releasing a container that failed to start", "container", id, "node", h.container.Node, "error", err)
 			c.sendRelease(id, true)
 		}

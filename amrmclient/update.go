@@ -19,9 +19,10 @@ type update struct {
 	execution *protocol.ExecutionType
 }
 
-// Resize asks for a started container to grow or to shrink, and returns at once. Types that are
-// zero in size stay as they are. [Options.OnUpdated] hears the outcome, unless the container ends
-// first. Growing waits for room on the node, and a change that the scheduler rounds away gets no answer.
+// Resize asks for a started container to grow or to shrink, and returns at once. Types that are zero
+// in size stay as they are. [Options.OnUpdated] is called with the outcome, unless the container
+// ends first. Growing waits for room on the node. If the scheduler rounds the new size back to the
+// old one, no outcome comes.
 func (c *Client) Resize(id yarn.ContainerID, size yarn.Resource) error {
 	return c.requestUpdate(id, func(now yarn.Container) (*update, error) {
 		if err := c.cluster.ResourceTypes.Check(size); err != nil {
@@ -41,13 +42,15 @@ func (c *Client) Resize(id yarn.ContainerID, size yarn.Resource) error {
 	})
 }
 
-// Promote asks for a started opportunistic container to become guaranteed. It answers as [Client.Resize] does.
-// On a node of an exclusive partition the scheduler never obliges, and the outcome matches [yarn.ErrInvalidPartition].
+// Promote asks for a started opportunistic container to become guaranteed. The outcome comes as for
+// [Client.Resize]. The scheduler never promotes a container in an exclusive partition; there the
+// outcome matches [yarn.ErrInvalidPartition].
 func (c *Client) Promote(id yarn.ContainerID) error {
 	return c.changeExecution(id, protocol.ContainerUpdateType_PROMOTE_EXECUTION_TYPE, yarn.ExecutionGuaranteed)
 }
 
-// Demote asks for a started guaranteed container to become opportunistic. It answers as [Client.Resize] does.
+// Demote asks for a started guaranteed container to become opportunistic. The outcome comes as for
+// [Client.Resize].
 func (c *Client) Demote(id yarn.ContainerID) error {
 	return c.changeExecution(id, protocol.ContainerUpdateType_DEMOTE_EXECUTION_TYPE, yarn.ExecutionOpportunistic)
 }
@@ -84,9 +87,9 @@ func (c *Client) requestUpdate(id yarn.ContainerID, plan func(now yarn.Container
 	return nil
 }
 
-// queueUpdate leaves a doubted container's update to the audit.
+// queueUpdate queues h's update, unless h is unconfirmed. The audit then queues it later.
 func (c *Client) queueUpdate(h *held) {
-	if !h.doubted {
+	if !h.unconfirmed {
 		c.ledger.unsentUpdates[h.container.ID] = struct{}{}
 		c.resetBackoff()
 	}

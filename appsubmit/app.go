@@ -32,8 +32,8 @@ type identity struct {
 // [client.Client.FindApplication]. The error for an unknown one matches
 // [yarn.ErrApplicationNotFound].
 //
-// An attached App looks for its staging folder in the configured place. One
-// that [Spec.StagingDir] put elsewhere is left to the other cleaners.
+// An attached App looks for its staging folder in the configured place. If [Spec.StagingDir] put the
+// folder elsewhere, the ApplicationMaster or a later Submit removes it.
 func Attach(ctx context.Context, rm *client.Client, id yarn.ApplicationID) (*App, error) {
 	if _, err := rm.FindApplication(ctx, id); err != nil {
 		return nil, err
@@ -71,8 +71,8 @@ func (a *App) Kill(ctx context.Context, reason string) error {
 	return nil
 }
 
-// Files returns what was staged, less any keytab, for an unmanaged
-// ApplicationMaster to give to its workers. An [App.Existing] one has none.
+// Files returns the staged files except any keytab, for an unmanaged ApplicationMaster to give to
+// its workers. It is empty if [App.Existing] is true.
 func (a *App) Files() []yarn.LocalFile { return slices.Clone(a.identity.Load().files) }
 
 // MasterCredentials waits until the ResourceManager is ready for an unmanaged

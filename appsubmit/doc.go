@@ -1,20 +1,20 @@
-// Package appsubmit takes an application from a program on this machine to its
-// end on a YARN cluster.
+// Package appsubmit runs a program from this machine as an application on a YARN cluster, and
+// follows it until it ends.
 //
 // [Submit] uploads the program and its files to a private staging folder, adds
 // the settings and tokens that containers need, builds the application
 // submission context and submits it. With [Self] as the executable, one binary
 // is both submitter and ApplicationMaster.
 //
-// The resulting [App] can [App.Wait] for the end, [App.Watch] it with news
-// along the way, or [App.Kill] it. The application does not depend on its
-// submitter, which may exit; another process can [Attach] to it by id.
+// With the resulting [App] you can [App.Wait] for the end, [App.Watch] the progress, or [App.Kill]
+// it. The application does not depend on its submitter, which may exit; another process can [Attach]
+// to it by id.
 //
 // # Staging
 //
-// Three parties remove the staging folder, so that it goes however the
-// application ends: the ApplicationMaster once it has unregistered, Wait, Watch
-// and Kill on any ending that they see, and the user's next Submit.
+// The staging folder is removed however the application ends. The ApplicationMaster removes it after
+// unregistering. Failing that, Wait, Watch or Kill removes it on seeing the end. Failing that, the
+// user's next Submit does.
 //
 // # Submitting again
 //

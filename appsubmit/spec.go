@@ -12,11 +12,10 @@ import (
 type Spec struct {
 	// Name defaults to the name of the executable.
 	Name string
-	// Key makes submission safe to repeat. If the user has a live application
-	// with this key, Submit returns that one, and starts none. Of submissions
-	// that race, the lowest id stays and the others are killed, as a rule before
-	// they run; their Apps then stand for the one that stayed. The key takes up
-	// one of the application's tags.
+	// Key makes submission safe to repeat. If the user has a live application with this key, Submit
+	// returns that one and starts none. If several submissions race, the application with the lowest id
+	// stays. The others are killed, usually before they run, and their Apps then refer to the one that
+	// stayed. The key takes up one of the application's tags.
 	Key string
 	// Master is the ApplicationMaster.
 	Master Master
@@ -55,10 +54,9 @@ type Spec struct {
 	// StagingDir is a path on it. The caller closes it, after the App's last use.
 	// Unlike a scheme given to [hadoopfs.Register], it is not known in containers.
 	FileSystem hadoopfs.FS
-	// OnUpload hears how the upload of all files together goes: at its start,
-	// about ten times a second, and at its end. Calls come one at a time, from
-	// any goroutine, and never after Submit has returned. Uploads do not wait for
-	// the calls between the first and the last.
+	// OnUpload is called with the progress of all uploads together: at the start, about ten times a
+	// second, and at the end. Calls come one at a time, from any goroutine, and never after Submit has
+	// returned. Only the first and the last call hold up the submission.
 	OnUpload func(Upload)
 
 	// Keytab lets the ApplicationMaster log in to Kerberos, and so outlive the
@@ -95,8 +93,8 @@ type Master struct {
 	// expanded on the node, as in [yarn.Launch].
 	Env, ExpandEnv map[string]string
 
-	// Resource is the size of the container. Memory defaults to 1024 MB, since
-	// nodes that police virtual memory kill Go programs in much smaller ones.
+	// Resource is the size of the container. Memory defaults to 1024 MB, because a node that limits
+	// virtual memory kills a Go program in a much smaller one.
 	Resource yarn.Resource
 	// Profile names one of the cluster's resource profiles. The amounts in
 	// Resource that are not zero override it.
@@ -126,8 +124,8 @@ type File struct {
 	// of its content, and makes its visibility private. It is then uploaded once,
 	// and each node downloads it once. Nothing removes it; see docs/configuration.md.
 	Cached bool
-	// WorkersOnly spares the ApplicationMaster the download. The file is still
-	// among those that it passes on to workers.
+	// WorkersOnly keeps the file out of the ApplicationMaster's own container, which then starts sooner.
+	// The ApplicationMaster can still pass it on to workers.
 	WorkersOnly bool
 }
 

@@ -17,8 +17,8 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// Submit stages the files of spec and submits the application. It returns once
-// the queue has accepted it; from then on ctx has no hold on the application.
+// Submit stages the files of spec and submits the application. It returns once the queue has
+// accepted it. Cancelling ctx after that does not affect the application.
 //
 // On an error, cancellation included, Submit undoes what it did: no
 // application, staged file or new token is left. A fault in spec is found

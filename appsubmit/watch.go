@@ -7,7 +7,7 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// Status is news of an application.
+// Status is the state of an application, as [App.Watch] reports it.
 type Status struct {
 	Report yarn.ApplicationReport
 	// Waiting says in one sentence why the application does not get a container
@@ -25,10 +25,10 @@ func (a *App) Wait(ctx context.Context) (yarn.ApplicationReport, error) {
 	return a.Watch(ctx, nil)
 }
 
-// Watch is [App.Wait] with news. It calls onChange, on the caller's goroutine,
-// with the first status, the last, and any between them whose state, attempt,
-// progress, container count, tracking URL or reason for waiting has changed.
-// Polling pauses during a call, so a slow one may miss changes, but never the last.
+// Watch is like [App.Wait], and also reports progress. It calls onChange, on the caller's goroutine,
+// with the first status, the last, and any between them whose state, attempt, progress, container
+// count, tracking URL or reason for waiting has changed. Polling pauses during a call, so a slow
+// onChange may miss changes, but never the last.
 func (a *App) Watch(ctx context.Context, onChange func(Status)) (yarn.ApplicationReport, error) {
 	why := &explainer{rm: a.rm}
 	defer why.stop()

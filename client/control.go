@@ -58,8 +58,8 @@ func (c *Client) SetPriority(ctx context.Context, id yarn.ApplicationID, priorit
 	return reply.GetApplicationPriority().GetPriority(), err
 }
 
-// SetExpiry has the ResourceManager kill an application at a time in the future. A queue with a
-// maximum lifetime may bring that forward; the application's report has the time in force.
+// SetExpiry makes the ResourceManager kill an application at a time in the future. A queue with a
+// maximum lifetime may choose an earlier time; the application's report has the one that applies.
 func (c *Client) SetExpiry(ctx context.Context, id yarn.ApplicationID, at time.Time) error {
 	_, err := c.stub.UpdateApplicationTimeouts(ctx, &protocol.UpdateApplicationTimeoutsRequest{
 		ApplicationId: protocol.FromApplicationID(id),

@@ -82,10 +82,11 @@ type PendingRequest struct {
 // further containers if it is running. Of several waiting requests it explains the one that is
 // least likely to be granted without help.
 //
-// It lists the cluster's nodes and queues, so call it every few seconds at most. Requests are known
-// only to the ResourceManager's web service. Without that, a running application is an error, and an
-// accepted one is explained as far as the size of its ApplicationMaster does not matter. The web
-// service does not show the blacklist of an unmanaged ApplicationMaster.
+// It lists the cluster's nodes and queues, so call it every few seconds at most. Only the
+// ResourceManager's web service shows pending requests. If that cannot be reached, Explain fails for
+// a running application. For an accepted one it then gives only the reasons that do not depend on
+// the ApplicationMaster's size. The web service does not show the blacklist of an unmanaged
+// ApplicationMaster.
 //
 // Of a running application, Explain also asks what the ResourceManager cannot know: it asks package
 // appmaster's status page about pools and gangs, and nodes about containers that are not running yet.
@@ -143,9 +144,9 @@ func (c *Client) explainRequests(ctx context.Context, report yarn.ApplicationRep
 	return c.explain(ctx, web, report, asks)
 }
 
-// ExplainRequest says why one request of a running ApplicationMaster waits. It takes the caller's
-// word that it does. On a cluster with Kerberos it needs a login or the ResourceManager's delegation
-// token, which appsubmit supplies.
+// ExplainRequest says why one request of a running ApplicationMaster waits. It does not check that
+// the request is really pending. On a cluster with Kerberos it needs a login or the
+// ResourceManager's delegation token, which appsubmit supplies.
 func (c *Client) ExplainRequest(ctx context.Context, request PendingRequest) (Explanation, error) {
 	report, err := c.Application(ctx, request.App)
 	if err != nil {

@@ -44,8 +44,8 @@ func (c *Client) Attributes(ctx context.Context) ([]string, error) {
 	return names, nil
 }
 
-// NodeAttributes returns values by host, then by the attribute's full name. With no hosts it covers
-// all.
+// NodeAttributes returns the attributes of the given hosts, or of all hosts if none is given. The
+// result is keyed by host, and then by the attribute's full name.
 func (c *Client) NodeAttributes(ctx context.Context, hosts ...string) (map[string]map[string]string, error) {
 	reply, err := c.stub.GetNodesToAttributes(ctx, &protocol.GetNodesToAttributesRequest{Hostnames: hosts})
 	if err != nil {
@@ -58,8 +58,9 @@ func (c *Client) NodeAttributes(ctx context.Context, hosts ...string) (map[strin
 	return byHost, nil
 }
 
-// AttributeHosts returns values by the attribute's full name, then by host. With no names it covers
-// all. A name without a prefix means one that an operator set.
+// AttributeHosts returns the values of the named attributes, or of all if none is named. The result
+// is keyed by the attribute's full name, and then by host. A name without a prefix means one that an
+// operator set.
 func (c *Client) AttributeHosts(ctx context.Context, names ...string) (map[string]map[string]string, error) {
 	reply, err := c.stub.GetAttributesToNodes(ctx, &protocol.GetAttributesToNodesRequest{NodeAttributes: convert.Each(names, attributeKey)})
 	if err != nil {

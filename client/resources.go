@@ -14,7 +14,7 @@ import (
 )
 
 // ResourceTypes returns the types that the cluster counts, with their units. Pass them to
-// [yarn.ParseResource]. A cluster that is too old for the question has memory and vcores alone.
+// [yarn.ParseResource]. Before Hadoop 3 there are only memory and vcores.
 func (c *Client) ResourceTypes(ctx context.Context) (yarn.ResourceTypes, error) {
 	reply, err := c.stub.GetResourceTypeInfo(ctx, &protocol.GetAllResourceTypeInfoRequest{})
 	if errors.Is(err, yarn.ErrNotSupported) {

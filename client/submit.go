@@ -17,7 +17,8 @@ import (
 // A submission is lost once per failover, so this many in a row is some other fault.
 const maxResubmissions = 10
 
-// NewApplication is the ResourceManager's answer to a submitter that is about to submit.
+// NewApplication is a fresh application id, with the limits that the ResourceManager sends along
+// with it.
 type NewApplication struct {
 	// ID is unused. It costs nothing if it is never submitted.
 	ID yarn.ApplicationID

@@ -15,7 +15,8 @@ import (
 // credentials.
 //
 // The ResourceManager shows the token only to the application's owner, and only until the attempt
-// has registered. With Kerberos it recognises the owner only in a proxy user.
+// has registered. With Kerberos this works only if the owner calls as a proxy user, and not with a
+// login of their own.
 func (c *Client) MasterToken(ctx context.Context, id yarn.ApplicationID) (yarn.AttemptID, yarn.Token, error) {
 	var (
 		report yarn.ApplicationReport

@@ -21,7 +21,7 @@ type Options struct {
 	// Credentials hold the tokens and secrets that containers get. Those that are for the
 	// ApplicationMaster alone are left out.
 	Credentials *auth.Credentials
-	// Logger hears of each retry.
+	// Logger receives a record of each retry, as [amrmclient.Options.Logger] does.
 	Logger *slog.Logger
 	// Dial opens connections.
 	Dial yarn.Dialer
@@ -84,13 +84,14 @@ func (c *Client) Close() error {
 	})
 }
 
-// Raw returns a ContainerManagementProtocol stub for a node on which this attempt has had a
-// container, with its login and retries.
+// Raw returns a ContainerManagementProtocol stub for a node, with the client's login and retries. It
+// works only for a node on which this attempt has had a container.
 func (c *Client) Raw(node yarn.NodeID) protocol.ContainerManagementProtocolClient {
 	return rawStub{c.nodes.Stub(node), c.link.Starts}
 }
 
-// rawStub notes starts, or a failover would take those containers for unused grants.
+// rawStub records each start. After a failover, the client would otherwise think that those
+// containers were never started.
 type rawStub struct {
 	protocol.ContainerManagementProtocolClient
 	starts am.Starts

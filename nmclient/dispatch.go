@@ -14,7 +14,8 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// A dead node ties up only its own few calls, so it takes 64 of them to delay a live one.
+// A dead node blocks only callsPerNode calls, so 64 nodes must be dead before a live one has to
+// wait.
 const (
 	callsPerNode = 4
 	callsInAll   = 256
@@ -100,8 +101,9 @@ func (d *dispatcher) work(node yarn.NodeID, l *lane) {
 	for op := d.next(node, l, nil); op != nil; op = d.next(node, l, op) {
 		op.unwatch()
 		gaveUp, err := d.run(op)
-		// A node gets one retry budget, not one for each operation in its line. The line is taken
-		// before anyone hears of the failure, so that a call made in answer to it gets its own try.
+		// Once a node has used up its retry budget, its queued operations fail too, so that they do not each
+		// wait as long again. They are taken out before the failure is reported, so that a call made in
+		// response gets its own try.
 		var stranded []*operation
 		if gaveUp {
 			stranded = d.takeWaiting(l)

@@ -5,8 +5,8 @@
 // # Launching
 //
 // Call [Client.StartAsync] for each container inside OnContainersAllocated. It returns at once;
-// starts run in parallel, and a dead node delays no other. The [Handler] then hears
-// OnContainerStarted or OnContainerError. A container that fails to start is released, and like
+// starts run in parallel, and a dead node delays no other. Then either OnContainerStarted or
+// OnContainerError of the [Handler] is called. A container that fails to start is released, and like
 // every other gets one completion from amrmclient.
 //
 // # Blocking forms
@@ -18,9 +18,10 @@
 //
 // # Failures
 //
-// A failed operation is an [*Error]. A node that does not answer is tried for as long as
+// A failed operation is an [*Error]. A node that does not answer is retried for as long as
 // yarn.client.nodemanager-connect.max-wait-ms says, which by default outlasts a NodeManager's
-// restart. Then all that waits for that node fails together.
+// restart. When that time is up, the operations still queued for the node fail too, with an error
+// that matches [yarn.ErrUnreachable]. Any other failure affects only its own operation.
 //
 // # Changing a running container
 //

@@ -7,8 +7,8 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// Handler hears the outcome of each async call, exactly once. The Run method of amrmclient calls
-// it, one callback at a time, with Run's context. It hears nothing once that client has
+// Handler receives the outcome of each async call, exactly once. The Run method of amrmclient calls
+// it, one callback at a time, with Run's context. It is not called after that client has
 // unregistered or been closed.
 type Handler interface {
 	// OnContainerStarted means that the NodeManager has accepted the launch. If a download or the

@@ -11,8 +11,9 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// StartAsync has the container's node run l, and returns at once. The caller may then change or
-// reuse l. The container gets the ApplicationMaster's tokens, less those that are for it alone.
+// StartAsync asks the container's node to run l, and returns at once. The caller may then change or
+// reuse l. The container gets the ApplicationMaster's tokens, except those that only the
+// ApplicationMaster may use.
 //
 // An error means that nothing was done and no callback follows: l is invalid, or the container
 // was started before or has had its completion.

@@ -9,8 +9,8 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// Stop has the NodeManager end the container: SIGTERM, then SIGKILL a moment later. It does not
-// wait for the process to go; the completion, with [yarn.ExitStopped], tells that. Stopping a
+// Stop asks the NodeManager to end the container: SIGTERM, then SIGKILL a moment later. It does not
+// wait for the process to exit; a completion with [yarn.ExitStopped] reports that. Stopping a
 // container that has just ended succeeds.
 func (c *Client) Stop(ctx context.Context, container yarn.Container) error {
 	return c.await(ctx, OpStop, container, stopCall(container.ID))

@@ -6,8 +6,8 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// FromResource returns the message for r. It names no units, so the daemon reads each amount in
-// its own unit for that type.
+// FromResource returns the message for r. The message names no units, so the daemon reads each
+// amount in the unit that the cluster has configured for that type.
 func FromResource(r yarn.Resource) *Resource {
 	m := &Resource{Memory: &r.MemoryMB, VirtualCores: new(int32(max(math.MinInt32, min(math.MaxInt32, r.VCores))))}
 	for name, amount := range r.All() {

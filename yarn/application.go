@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// AppState is where an application is in its life. The values are those of the wire.
+// AppState is where an application is in its life. The numbers are Hadoop's own.
 type AppState int32
 
 // The states of an application, in order. The zero value is none of them.
@@ -111,7 +111,7 @@ type Usage struct {
 }
 
 // LogStatus says how far the NodeManagers have come in copying an application's logs to the shared
-// file system. The values are those of the wire.
+// file system. The numbers are Hadoop's own.
 type LogStatus int32
 
 // The stages of log aggregation. The zero value means that the ResourceManager did not say.

@@ -2,7 +2,7 @@ package yarn
 
 import "time"
 
-// AttemptState is where an attempt is in its life. The values are those of the wire.
+// AttemptState is where an attempt is in its life. The numbers are Hadoop's own.
 type AttemptState int32
 
 // The states of an attempt. The zero value is none of them.

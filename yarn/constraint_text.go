@@ -21,7 +21,8 @@ var (
 	attributeTest    = regexp.MustCompile(`^([^!=(),]+)(!?=)([^!=()]+)$`)
 )
 
-// Placement is one entry of a placement spec: so many containers with a tag, under a constraint.
+// Placement is one entry of a placement spec: a number of containers, their tag and their
+// constraint.
 type Placement struct {
 	// Tag is empty, and Count zero, for a spec that is one attribute test alone.
 	Tag   string

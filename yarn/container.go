@@ -13,7 +13,7 @@ type Container struct {
 	Tags []string
 	// Version rises with each resize, promotion and demotion.
 	Version int32
-	// Token is the ResourceManager's word to the NodeManager. The clients pass it on.
+	// Token proves the grant to the NodeManager. nmclient sends it for you.
 	Token Token `json:"-"`
 }
 
@@ -35,7 +35,7 @@ func (t ExecutionType) String() string { return enumName(t, executionTypeNames..
 // MarshalText writes the name.
 func (t ExecutionType) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
-// ContainerState is where a container is in its life. The values are those of the wire.
+// ContainerState is where a container is in its life. The numbers are Hadoop's own.
 type ContainerState int32
 
 // The states of a container. The zero value is none of them.
@@ -53,7 +53,7 @@ func (s ContainerState) String() string { return enumName(s, containerStateNames
 // MarshalText writes the name.
 func (s ContainerState) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
-// ContainerStatus is a daemon's account of a container.
+// ContainerStatus is what a daemon reports about a container.
 type ContainerStatus struct {
 	ID    ContainerID
 	State ContainerState
@@ -70,7 +70,7 @@ type ContainerStatus struct {
 	ExecutionType ExecutionType
 }
 
-// Signal is what can be sent to a container's process. The values are those of the wire.
+// Signal is what can be sent to a container's process. The numbers are Hadoop's own.
 type Signal int32
 
 const (

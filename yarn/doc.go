@@ -24,10 +24,12 @@
 // # Connecting
 //
 // A [Token] proves who is calling, and never prints its [Secret]. A [Dialer] opens a client's
-// connections, and a [Tracer] hears of each of its calls.
+// connections, and a [Tracer] observes each of its calls.
 //
 // # Handling errors
 //
-// A daemon's refusal is a [*RemoteError]. Test for a kind of failure with [errors.Is] and a
-// sentinel such as [ErrApplicationNotFound].
+// A daemon's refusal is a [*RemoteError]. Test for a kind of failure with [errors.Is] and a sentinel
+// such as [ErrApplicationNotFound]. A call that no daemon answers matches [ErrUnreachable]. In every
+// package of yarnkit, a call that its context cuts short matches both the context's Err and its
+// [context.Cause].
 package yarn

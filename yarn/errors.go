@@ -7,8 +7,8 @@ import (
 	"github.com/yarnkit/yarnkit/internal/text"
 )
 
-// Kinds of failure, for [errors.Is]. Each matches a daemon's refusal, and the same fault when a
-// client finds it first.
+// Kinds of failure, for [errors.Is]. An error matches the same one whether the daemon refused the
+// call or the client noticed the fault before sending it.
 var (
 	ErrApplicationNotFound = errors.New("application not found")
 	ErrAttemptNotFound     = errors.New("application attempt not found")

@@ -51,7 +51,7 @@ const (
 	ExitLaunchInvalid
 )
 
-// Blame says who must act on the end of a container.
+// Blame says whose fault the end of a container was, and so whether to try again.
 type Blame int
 
 const (
@@ -110,8 +110,8 @@ var causeByCode = map[int]ExitCause{
 	-1000: ExitDownloadFailed, // the code is still unset, as no process ever ran
 }
 
-// ExitCauseOf classifies a complete container. It needs the diagnostics because YARN has one code
-// for a release, an expiry and a lost node.
+// ExitCauseOf classifies a container that has ended. It needs the diagnostics because YARN uses the
+// same exit code for a release, an expiry and a lost node.
 func ExitCauseOf(code int, diagnostics string) ExitCause {
 	cause := causeByCode[code]
 	switch {

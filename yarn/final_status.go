@@ -1,6 +1,6 @@
 package yarn
 
-// FinalStatus is an ApplicationMaster's verdict on its application. The values are those of the wire.
+// FinalStatus is an ApplicationMaster's verdict on its application. The numbers are Hadoop's own.
 type FinalStatus int32
 
 // The verdicts. An application has none until it ends.

@@ -60,8 +60,8 @@ const (
 	VisibilityPublic
 )
 
-// RetryPolicy says when a NodeManager reruns a failed process. The ApplicationMaster hears only
-// of the last run. The zero value never reruns.
+// RetryPolicy says when a NodeManager reruns a failed process. Only the last run is reported to the
+// ApplicationMaster. The zero value never reruns.
 type RetryPolicy struct {
 	// MaxRetries is the number of reruns, or -1 for no limit.
 	MaxRetries int
@@ -73,7 +73,7 @@ type RetryPolicy struct {
 	Window time.Duration
 }
 
-// Access grants rights over an application to others than its owner and the administrators. It
+// Access lets users other than the owner and the administrators view or change an application. It
 // has an effect only where yarn.acl.enable is set.
 type Access struct {
 	View, Modify ACL

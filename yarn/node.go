@@ -2,7 +2,7 @@ package yarn
 
 import "time"
 
-// NodeState is a node's standing in the cluster. The values are those of the wire.
+// NodeState is a node's standing in the cluster. The numbers are Hadoop's own.
 type NodeState int32
 
 // The states of a node. Only a running one is given new containers. The zero value is none of them.

@@ -18,7 +18,7 @@ func PartitionOf(label string) Partition {
 	return Partition(label)
 }
 
-// Label returns the node label as the wire has it: empty for [DefaultPartition].
+// Label returns the node label as Hadoop writes it: empty for [DefaultPartition].
 func (p Partition) Label() string {
 	if p == DefaultPartition {
 		return ""

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// QueueState says whether a queue takes new applications. The values are those of the wire.
+// QueueState says whether a queue takes new applications. The numbers are Hadoop's own.
 type QueueState int32
 
 // The states of a queue. The zero value is none of them.

@@ -25,7 +25,8 @@ type SizeLimits struct {
 	MemoryOnly bool
 }
 
-// Add returns r + other. Like all arithmetic on a Resource, it saturates rather than wraps.
+// Add returns r + other. Like all arithmetic on a Resource, it stops at the largest or smallest
+// int64 and does not overflow.
 func (r Resource) Add(other Resource) Resource { return r.combine(other, addAmounts) }
 
 // Sub returns r - other. Amounts may go below zero; follow it with Max(Resource{}) to clamp them.
@@ -41,8 +42,8 @@ func (r Resource) Max(other Resource) Resource {
 	return r.combine(other, func(a, b int64) int64 { return max(a, b) })
 }
 
-// Override returns r with each amount that is not zero in changes put in place of its own. It lays
-// a user's choices over a profile or a default.
+// Override returns r with every non-zero amount of changes in place of r's own. Use it to apply a
+// user's choices to a profile or a default.
 func (r Resource) Override(changes Resource) Resource {
 	return r.combine(changes, func(own, changed int64) int64 { return cmp.Or(changed, own) })
 }

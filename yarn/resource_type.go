@@ -13,8 +13,8 @@ import (
 // and vcores are always known, whether listed or not.
 type ResourceTypes map[string]Unit
 
-// Check returns an error that matches [ErrUnknownResource] if r holds a type that is not listed.
-// A ResourceManager would grant such a request without that type, and tell nobody.
+// Check returns an error that matches [ErrUnknownResource] if r holds a type that is not listed. A
+// ResourceManager would silently drop that type from the request.
 func (types ResourceTypes) Check(r Resource) error {
 	for name := range unpack(r.others) {
 		if _, err := types.unit(name); err != nil {

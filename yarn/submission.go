@@ -29,8 +29,9 @@ type SubmissionContext struct {
 	Master Launch
 	// MasterResource is the size of its container. A zero MemoryMB means 1024, and zero VCores 1.
 	MasterResource Resource
-	// MasterPartition overrides Partition for its container. YARN offers no way to override a label
-	// with [DefaultPartition], so that is refused: leave the label to the requests instead.
+	// MasterPartition overrides Partition for the ApplicationMaster's container. YARN cannot override a
+	// label with [DefaultPartition], so that is refused. To run only the workers on labelled nodes,
+	// leave Partition empty and name the label in each request.
 	MasterPartition Partition
 	// Unmanaged says that the submitter runs the ApplicationMaster itself, outside the cluster. Of
 	// the Master fields, only Master.Access then counts.
