@@ -10,7 +10,7 @@ import "maps"
 func (c *Cluster) AddTimelineServer() {
 	const prefix = "yarn.timeline-service."
 	d := c.newDaemon("timeline", c.Host,
-		serverPackage+"applicationhistoryservice.ApplicationHistoryServer", "Web app applicationhistory started at")
+		serverPackage+"applicationhistoryservice.ApplicationHistoryServer", "Instantiating AHSWebApp at")
 	d.Settings[prefix+"store-class"] = serverPackage + "timeline.MemoryTimelineStore"
 	maps.Copy(c.Settings, Settings{
 		prefix + "enabled":                      "true",
