@@ -24,6 +24,8 @@ type pass struct {
 	gaps    []Gap
 	// listed holds the folders that were looked for, since two formats may share one.
 	listed []string
+	// unreachable is the root folder, if any, whose file system did not answer.
+	unreachable string
 	// found is true if the application has a folder.
 	found bool
 	// rolling is true if nodes uploaded while the application ran.

@@ -52,6 +52,10 @@ func (s *session) openArchive(ctx context.Context, f format) (*archive, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Formats often share a file system, and one wait for it is enough.
+	if s.pass.unreachable == a.fs.URL(root) {
+		return a, nil
+	}
 	for _, folder := range f.folders(s.conf, s.app) {
 		dir := path.Join(root, s.owner(), folder)
 		if slices.Contains(s.pass.listed, a.fs.URL(dir)) {
@@ -67,6 +71,9 @@ func (s *session) openArchive(ctx context.Context, f format) (*archive, error) {
 			err = s.addFiles(ctx, a, f, dir, entries)
 		}
 		if err != nil {
+			if reasonFor(err) == ReasonUnreachable {
+				s.pass.unreachable = a.fs.URL(root)
+			}
 			return a, err
 		}
 	}
