@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/yarnkit/yarnkit/applogs/internal/logfile"
@@ -54,21 +53,22 @@ func (s *session) readAggregated(ctx context.Context) error {
 		return err
 	}
 
-	// Once the ResourceManager has forgotten, only the files can say how aggregation went.
-	if s.report.LogStatus == yarn.LogsSucceeded || s.forgotten && len(s.pass.unfinished) == 0 {
+	// Once the ResourceManager has forgotten, only the files and their age say how aggregation went.
+	old := s.unknown != nil || s.forgotten && time.Now().After(s.deadline)
+	if s.report.LogStatus == yarn.LogsSucceeded || old && len(s.pass.unfinished) == 0 {
 		s.archiveComplete = s.pass.found && len(s.pass.gaps) == 0 && !s.pass.served
 		return nil
 	}
 	// With rolling, a container's logs look whole even if their last pieces are not there.
-	if s.ended() && (s.pass.rolling || s.mayHaveMissedContainers() || slices.ContainsFunc(s.wanted(), (*container).lacksLogs)) {
-		var causes []string
-		if !s.forgotten {
-			causes = append(causes, fmt.Sprintf("its status is %s", s.report.LogStatus))
+	if s.ended() && (s.pass.rolling || s.lacksLogs()) {
+		detail := fmt.Sprintf("log aggregation has not succeeded: its status is %s", s.report.LogStatus)
+		if s.forgotten {
+			detail = "log aggregation may not have finished"
 		}
 		if n := len(s.pass.unfinished); n > 0 {
-			causes = append(causes, fmt.Sprintf("unfinished uploads: %d, such as %s", n, s.pass.unfinished[0]))
+			detail += fmt.Sprintf("; unfinished uploads: %d, such as %s", n, s.pass.unfinished[0])
 		}
-		s.addGap(ReasonNotAggregated, "log aggregation has not succeeded: %s", strings.Join(causes, "; "))
+		s.addGap(ReasonNotAggregated, "%s", detail)
 	}
 	return nil
 }
@@ -82,7 +82,7 @@ func (s *session) owner() string {
 func (s *session) readStore(ctx context.Context, p pass) error {
 	s.pass = p
 	var files []nodeFile
-	failures := map[string]error{}
+	var failures []error
 	for _, format := range s.formats {
 		archive, err := s.openArchive(ctx, format)
 		if archive != nil {
@@ -90,24 +90,33 @@ func (s *session) readStore(ctx context.Context, p pass) error {
 			files = append(files, archive.files...)
 		}
 		if err != nil {
-			failures[format.configuredName] = err
+			failures = append(failures, err)
 		}
 	}
 	if err := s.readNodeFiles(ctx, files); err != nil {
 		return err
 	}
 	// A format that cannot be listed matters only if the others leave something lacking.
-	if s.pass.served || s.pass.found && !s.pass.rolling && !s.mayHaveMissedContainers() && !slices.ContainsFunc(s.wanted(), (*container).lacksLogs) {
+	if s.pass.served || s.pass.found && !s.pass.rolling && !s.lacksLogs() {
 		return pace.ContextError(ctx)
 	}
-	for _, format := range s.formats {
-		if err := failures[format.configuredName]; err != nil && !s.pass.served {
-			if err := s.storeFailure(ctx, "finding the aggregated logs", err); err != nil {
-				return err
-			}
+	for _, failure := range failures {
+		if err := s.storeFailure(ctx, "finding the aggregated logs", failure); err != nil || s.pass.served {
+			return err
 		}
 	}
-	return nil
+	if len(failures) > 0 || s.pass.found || !s.ended() || !s.lacksLogs() {
+		return nil
+	}
+	// This machine's settings may name another folder or format than the nodes' do.
+	var err error
+	s.pass.served, err = s.readLogServer(ctx)
+	return err
+}
+
+// lacksLogs reports whether something that the query wants has been written, or may have been, and is undelivered.
+func (s *session) lacksLogs() bool {
+	return s.mayHaveMissedContainers() || slices.ContainsFunc(s.wanted(), (*container).lacksLogs)
 }
 
 // storeFailure turns err into a gap, unless it ends the call or the history server makes up for it.

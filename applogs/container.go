@@ -81,7 +81,8 @@ func (c *container) ran() bool {
 	return c.started || c.exitCode != nil && *c.exitCode >= 0
 }
 
-// killed reports whether YARN ended the container, which may or may not have had a process by then.
+// killed reports whether the exit code is one with which YARN kills a container, from
+// preemption (-102) to too much log (-109). It most likely had a process by then.
 func (c *container) killed() bool {
 	return c.exitCode != nil && *c.exitCode <= -102 && *c.exitCode >= -109
 }

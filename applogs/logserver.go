@@ -73,7 +73,7 @@ func (s *session) readLogServer(ctx context.Context) (mended bool, err error) {
 	if err != nil {
 		s.addGap(reasonFor(err), "reading through the history server: %v", err)
 	}
-	return answered && err == nil && !s.mayHaveMissedContainers() && !slices.ContainsFunc(s.wanted(), (*container).lacksLogs), nil
+	return answered && err == nil && !s.lacksLogs(), nil
 }
 
 // askLogServer stops at the first failure that would only repeat for other containers.

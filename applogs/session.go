@@ -80,7 +80,7 @@ func (s *session) run(ctx context.Context) (Result, error) {
 		}
 		return done, s.eventful, err
 	})
-	if err == nil && s.aggregating() && s.lacksAnything() {
+	if err == nil && s.aggregating() && s.needsStore() {
 		err = s.readAggregated(ctx)
 	}
 	if err == nil && s.unknown != nil && !s.pass.found && !s.pass.served && len(s.pass.gaps) == 0 {
@@ -229,7 +229,8 @@ func (s *session) mayHaveMissedContainers() bool {
 	return !s.mastersKnown || s.seeksContainers() && (s.report.Unmanaged || slices.ContainsFunc(s.sorted(), (*container).mayHaveUnknownWorkers))
 }
 
-func (s *session) lacksAnything() bool {
+// needsStore reports whether the log store may hold something that the nodes did not give.
+func (s *session) needsStore() bool {
 	return s.mayHaveMissedContainers() || slices.ContainsFunc(s.wanted(), func(c *container) bool { return !c.certain })
 }
 

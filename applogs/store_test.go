@@ -3,6 +3,7 @@ package applogs
 import (
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -168,10 +169,11 @@ func TestHistoryServerStandsInForTheStore(t *testing.T) {
 		"named by its own setting": {func(s *stage) {
 			s.settings["yarn.timeline-service.enabled"], s.settings[keyLogServer] = "false", " history:1/ws/v1/applicationhistory/ "
 		}, "onetwo", nil},
-		"one container is lacking": {func(s *stage) { delete(s.logs, worker(1)) }, "two", []Reason{ReasonUnsupported, ReasonMissing}},
-		"nobody names the workers": {func(s *stage) { delete(s.logs[master], containerlist.FileName) }, "", []Reason{ReasonUnsupported, ReasonUnlisted}},
-		"it refuses":               {refuse(http.StatusForbidden), "", []Reason{ReasonUnsupported, ReasonDenied, ReasonMissing}},
-		"it is starting":           {refuse(http.StatusServiceUnavailable), "", []Reason{ReasonUnsupported, ReasonUnreachable, ReasonMissing}},
+		"the nodes use another folder": {func(s *stage) { s.settings["yarn.nodemanager.remote-app-log-dir"] = filepath.ToSlash(s.root) }, "onetwo", nil},
+		"one container is lacking":     {func(s *stage) { delete(s.logs, worker(1)) }, "two", []Reason{ReasonUnsupported, ReasonMissing}},
+		"nobody names the workers":     {func(s *stage) { delete(s.logs[master], containerlist.FileName) }, "", []Reason{ReasonUnsupported, ReasonUnlisted}},
+		"it refuses":                   {refuse(http.StatusForbidden), "", []Reason{ReasonUnsupported, ReasonDenied, ReasonMissing}},
+		"it is starting":               {refuse(http.StatusServiceUnavailable), "", []Reason{ReasonUnsupported, ReasonUnreachable, ReasonMissing}},
 		"its reply breaks off": {func(s *stage) {
 			s.history = func(w http.ResponseWriter, r *http.Request) {
 				if r.URL.Path == "containers/"+worker(1).String()+"/logs/stdout" {
