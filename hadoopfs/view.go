@@ -26,8 +26,7 @@ type view struct {
 
 	// targets are opened at their first use, so that a link to a scheme that this
 	// program lacks spoils no other link.
-	mu      sync.Mutex
-	targets map[location.Location]FS
+	targets sync.Map // from the location of a root to its FS
 }
 
 func openView(conf *yarnconf.Config, authority string, options Options) (FS, error) {
@@ -35,7 +34,7 @@ func openView(conf *yarnconf.Config, authority string, options Options) (FS, err
 	if err != nil {
 		return nil, err
 	}
-	return &view{table: table, conf: conf, options: options, targets: map[location.Location]FS{}}, nil
+	return &view{table: table, conf: conf, options: options}, nil
 }
 
 // URL returns the target's URL where there is one, since a NodeManager's own
@@ -54,16 +53,17 @@ func (v *view) Home(context.Context) (string, error) {
 }
 
 func (v *view) target(root location.Location) (FS, error) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if fsys, opened := v.targets[root]; opened {
-		return fsys, nil
+	if fsys, opened := v.targets.Load(root); opened {
+		return fsys.(FS), nil
 	}
 	fsys, _, err := Open(v.conf, root.String(), v.options)
-	if err == nil {
-		v.targets[root] = fsys
+	if err != nil {
+		return nil, err
 	}
-	return fsys, err
+	if earlier, lost := v.targets.LoadOrStore(root, fsys); lost {
+		return earlier.(FS), fsys.Close()
+	}
+	return fsys, nil
 }
 
 // follow returns the file system that stores name, and the name there.
@@ -230,14 +230,10 @@ func (v *view) TokenIssuers(ctx context.Context) (map[string]TokenIssuer, error)
 	return issuers, errors.Join(errs...)
 }
 
-func (v *view) Close() error {
-	v.mu.Lock()
-	targets := v.targets
-	v.targets = map[location.Location]FS{}
-	v.mu.Unlock()
-	var err error
-	for _, fsys := range targets {
-		err = errors.Join(err, fsys.Close())
+func (v *view) Close() (err error) {
+	for _, fsys := range v.targets.Range {
+		err = errors.Join(err, fsys.(FS).Close())
 	}
+	v.targets.Clear()
 	return err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/internal/text"
 	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -19,15 +20,15 @@ func (h *FS) pathError(op, name string, err error) error {
 	}
 	var refusal *web.StatusError
 	if errors.As(err, &refusal) && !errors.Is(err, yarn.ErrUnreachable) {
-		err = &refusalError{op: op, reply: refusal}
+		err = &refusalError{op: op, user: h.web.Credentials().User(), reply: refusal}
 	}
 	return &fs.PathError{Op: op, Path: h.URL(name), Err: err}
 }
 
 // refusalError is an error reply from HDFS.
 type refusalError struct {
-	op    string
-	reply *web.StatusError
+	op, user string
+	reply    *web.StatusError
 }
 
 func (e *refusalError) Error() string {
@@ -35,16 +36,20 @@ func (e *refusalError) Error() string {
 	if e.reply.Class == "" || line == "" {
 		return e.reply.Error()
 	}
-	if e.wrapsInvalidToken() {
+	if wrapsInvalidToken(e.reply) {
 		return "the HDFS token has expired or was cancelled: " + text.Line(line)
+	}
+	if phrase.OutsideThePattern.In(line) && strings.Contains(line, `"`+e.user+`"`) {
+		return text.Line(line) + "; WebHDFS refuses this user name: widen dfs.webhdfs.user.provider.user.pattern " +
+			"on the NameNodes and DataNodes, or use an hdfs:// URL with their RPC and data ports open"
 	}
 	return text.Line(line)
 }
 
 // wrapsInvalidToken recognises a NameNode's refusal of a token, which comes inside
 // a SecurityException.
-func (e *refusalError) wrapsInvalidToken() bool {
-	return strings.Contains(e.reply.Message, "$InvalidToken:")
+func wrapsInvalidToken(reply *web.StatusError) bool {
+	return phrase.WrappedInvalidToken.In(reply.Message)
 }
 
 func (e *refusalError) Is(target error) bool {
@@ -54,7 +59,7 @@ func (e *refusalError) Is(target error) bool {
 	case fs.ErrExist:
 		return hasClass(e.reply, "FileAlreadyExistsException")
 	case yarn.ErrInvalidToken:
-		return e.wrapsInvalidToken()
+		return wrapsInvalidToken(e.reply)
 	case fs.ErrPermission:
 		return e.reply.Status == http.StatusUnauthorized ||
 			hasClass(e.reply, "AccessControlException", "AuthorizationException", "SecurityException", "InvalidToken")
@@ -78,6 +83,12 @@ func hasClass(err error, names ...string) bool {
 		return false
 	}
 	return slices.Contains(names, refusal.Class[strings.LastIndexAny(refusal.Class, ".$")+1:])
+}
+
+// isUnanswered reports whether err is that of a request that got no reply, or only part of one.
+func isUnanswered(err error) bool {
+	_, unanswered := errors.AsType[*web.ConnectionError](err)
+	return unanswered
 }
 
 // expectOK finishes a call whose reply has no body.

@@ -35,15 +35,7 @@ func (h *FS) DelegationToken(ctx context.Context, renewer string) (yarn.Token, e
 	if err != nil {
 		return yarn.Token{}, h.pathError(op, "", err)
 	}
-	query := url.Values{"renewer": {renewer}}
-	var reply struct{ Token *struct{ URLString string } }
-	if err := h.callJSON(ctx, operation{http.MethodGet, "GETDELEGATIONTOKEN", "/", query}, &reply); err != nil {
-		return yarn.Token{}, h.pathError(op, "", err)
-	}
-	if reply.Token == nil {
-		return yarn.Token{}, h.pathError(op, "", fmt.Errorf("it runs without Kerberos: %w", errors.ErrUnsupported))
-	}
-	token, err := auth.DecodeToken(reply.Token.URLString)
+	token, err := h.fetchToken(ctx, renewer)
 	if err != nil {
 		return yarn.Token{}, h.pathError(op, "", err)
 	}
@@ -53,8 +45,19 @@ func (h *FS) DelegationToken(ctx context.Context, renewer string) (yarn.Token, e
 	return token, nil
 }
 
+func (h *FS) fetchToken(ctx context.Context, renewer string) (yarn.Token, error) {
+	var reply struct{ Token *struct{ URLString string } }
+	if err := h.callJSON(ctx, newOperation(http.MethodGet, "GETDELEGATIONTOKEN", "/", url.Values{"renewer": {renewer}}), &reply); err != nil {
+		return yarn.Token{}, err
+	}
+	if reply.Token == nil {
+		return yarn.Token{}, fmt.Errorf("it runs without Kerberos: %w", errors.ErrUnsupported)
+	}
+	return auth.DecodeToken(reply.Token.URLString)
+}
+
 func (h *FS) RenewToken(ctx context.Context, token yarn.Token) (time.Time, error) {
-	op := operation{http.MethodPut, "RENEWDELEGATIONTOKEN", "/", url.Values{"token": {auth.EncodeToken(token)}}}
+	op := newOperation(http.MethodPut, "RENEWDELEGATIONTOKEN", "/", url.Values{"token": {auth.EncodeToken(token)}})
 	var reply struct{ Long int64 }
 	if err := h.callJSON(ctx, op, &reply); err != nil {
 		return time.Time{}, h.pathError("renew a token for", "", err)
@@ -63,8 +66,8 @@ func (h *FS) RenewToken(ctx context.Context, token yarn.Token) (time.Time, error
 }
 
 func (h *FS) CancelToken(ctx context.Context, token yarn.Token) error {
-	op := operation{http.MethodPut, "CANCELDELEGATIONTOKEN", "/", url.Values{"token": {auth.EncodeToken(token)}}}
-	return h.pathError("cancel a token for", "", expectOK(h.call(ctx, op)))
+	op := newOperation(http.MethodPut, "CANCELDELEGATIONTOKEN", "/", url.Values{"token": {auth.EncodeToken(token)}})
+	return h.pathError("cancel a token for", "", expectOK(h.call(ctx, &op)))
 }
 
 // heldToken returns the caller's token for this file system. It looks anew for

@@ -7,7 +7,9 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
+	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/yarnkit/yarnkit/hadoopfs/internal/store"
@@ -19,30 +21,77 @@ import (
 // outlive the caller's context.
 const cleanupTimeout = 5 * time.Second
 
+// Create tries another DataNode if one fails before any content has been read, or if content can seek.
 func (h *FS) Create(ctx context.Context, name string, content io.Reader, perm fs.FileMode) error {
-	// A broken upload leaves a short file, which must not bear the final name.
-	temporary := store.TemporaryName(name)
-	redirect, err := h.call(ctx, operation{http.MethodPut, "CREATE", temporary, url.Values{"permission": {octal(perm)}}})
-	if err != nil {
-		return h.pathError("create", name, err)
-	}
-	if err = h.upload(ctx, redirect, content); err == nil {
-		err = h.rename(ctx, temporary, name)
-	}
-	if err != nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
-		defer cancel()
-		if err := h.RemoveAll(ctx, temporary); err != nil && !errors.Is(err, fs.ErrPermission) {
-			h.web.Logger().WarnContext(ctx, "could not remove a failed upload", "error", err)
+	rewind := rewinder(content)
+	for try := 1; ; try++ {
+		// A broken upload leaves a short file, which must not bear the final name.
+		temporary := store.TemporaryName(name)
+		sink, err := h.findDataNode(ctx, newOperation(http.MethodPut, "CREATE", temporary, url.Values{"permission": {octal(perm)}}))
+		if err != nil {
+			return h.pathError("create", name, err)
+		}
+		source := &endingReader{r: store.WithContext(ctx, content)}
+		err = h.upload(ctx, sink.Response, source)
+		dead := isUnanswered(err) && source.failure.Load() == nil && !sink.toGateway()
+		if err == nil {
+			err = h.publish(ctx, temporary, name, sink.toGateway())
+		}
+		if err == nil {
+			return nil
+		}
+		h.removeTemporary(ctx, temporary)
+		if dead {
+			h.markDead(ctx, sink.target)
+		}
+		if !dead || try == maxDataNodes || !source.takeBack(rewind) {
+			return h.pathError("create", name, err)
 		}
 	}
-	return h.pathError("create", name, err)
 }
 
-// upload sends content to the DataNode. If the source fails or ctx ends, it still
+// publish gives a finished upload its name.
+func (h *FS) publish(ctx context.Context, temporary, name string, gateway bool) error {
+	if gateway { // HttpFS would move the file into a folder of that name.
+		target, err := h.status(ctx, name)
+		if err == nil && target.info("").IsDir() {
+			return syscall.EISDIR
+		}
+		if err != nil && !hasClass(err, "FileNotFoundException") {
+			return err
+		}
+	}
+	return h.rename(ctx, temporary, name)
+}
+
+func (h *FS) removeTemporary(ctx context.Context, name string) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
+	defer cancel()
+	if err := h.RemoveAll(ctx, name); err != nil && !errors.Is(err, fs.ErrPermission) {
+		h.web.Logger().WarnContext(ctx, "could not remove a temporary file", "error", err)
+	}
+}
+
+// rewinder returns a function that puts content back where it is now, or nil if content cannot seek.
+func rewinder(content io.Reader) func() error {
+	seeker, ok := content.(io.Seeker)
+	if !ok {
+		return nil
+	}
+	start, err := seeker.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return nil
+	}
+	return func() error {
+		_, err := seeker.Seek(start, io.SeekStart)
+		return err
+	}
+}
+
+// upload sends source to the DataNode. If the source fails or ctx ends, it still
 // ends the request in good order and waits for the reply: a DataNode that is cut off
 // may create the file after the caller has removed it.
-func (h *FS) upload(ctx context.Context, redirect *http.Response, content io.Reader) error {
+func (h *FS) upload(ctx context.Context, redirect *http.Response, source *endingReader) error {
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() {
@@ -53,7 +102,6 @@ func (h *FS) upload(ctx context.Context, redirect *http.Response, content io.Rea
 		}
 	})()
 
-	source := &endingReader{r: store.WithContext(ctx, content)}
 	resp, err := h.web.Follow(lingering, redirect, source)
 	if err == nil && resp.StatusCode != http.StatusCreated {
 		err = unexpectedStatus(resp)
@@ -73,9 +121,19 @@ func (h *FS) upload(ctx context.Context, redirect *http.Response, content io.Rea
 type endingReader struct {
 	r       io.Reader
 	failure atomic.Pointer[error]
+	touched atomic.Bool
+
+	mu        sync.Mutex // net/http may go on reading after its request has failed
+	takenBack bool
 }
 
 func (e *endingReader) Read(p []byte) (int, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.takenBack {
+		return 0, fs.ErrClosed
+	}
+	e.touched.Store(true)
 	n, err := e.r.Read(p)
 	if err == nil {
 		return n, nil
@@ -86,15 +144,13 @@ func (e *endingReader) Read(p []byte) (int, error) {
 	return n, io.EOF
 }
 
-func (h *FS) rename(ctx context.Context, from, to string) error {
-	query := url.Values{"destination": {to}, "renameoptions": {"OVERWRITE"}}
-	err := expectOK(h.call(ctx, operation{http.MethodPut, "RENAME", from, query}))
-	if hasClass(err, "FileNotFoundException") {
-		// Nobody else knows the temporary name. If the target is there, an
-		// earlier try took effect and a failover swallowed its reply.
-		if _, statErr := h.Stat(ctx, to); statErr == nil {
-			return nil
-		}
+// takeBack ends this upload's use of the content, and reports whether that can be sent again from its start.
+func (e *endingReader) takeBack(rewind func() error) bool {
+	if e.touched.Load() && rewind == nil {
+		return false // without waiting for a Read that may be blocked
 	}
-	return err
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.takenBack = true
+	return !e.touched.Load() || rewind != nil && rewind() == nil
 }

@@ -5,7 +5,7 @@ package webhdfs
 import (
 	"cmp"
 	"context"
-	"io"
+	"errors"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -36,6 +36,8 @@ type FS struct {
 	service   *nameservice.Service
 	nameNodes []nameNode
 	web       *web.Client
+	dead      deadNodes
+	own       ownToken
 }
 
 // New returns a file system whose URLs and tokens are those of scheme, which is
@@ -49,7 +51,7 @@ func New(conf *yarnconf.Config, scheme string, service *nameservice.Service, opt
 	if err != nil {
 		return nil, err
 	}
-	return &FS{conf: conf, scheme: scheme, service: service, nameNodes: nameNodes, web: client}, nil
+	return &FS{conf: conf, scheme: scheme, service: service, nameNodes: nameNodes, web: client, own: ownToken{fetching: make(chan struct{}, 1)}}, nil
 }
 
 func (h *FS) URL(name string) string { return h.scheme + "://" + h.service.Authority + name }
@@ -61,6 +63,7 @@ func (h *FS) Home(context.Context) (string, error) {
 
 // fileStatus is WebHDFS's description of a file.
 type fileStatus struct {
+	FileID           int64
 	PathSuffix       string
 	Type             string
 	Length           int64
@@ -79,18 +82,24 @@ func (s fileStatus) info(name string) store.Info {
 }
 
 func (h *FS) Stat(ctx context.Context, name string) (store.Info, error) {
-	var reply struct{ FileStatus fileStatus }
-	if err := h.callJSON(ctx, operation{http.MethodGet, "GETFILESTATUS", name, nil}, &reply); err != nil {
+	status, err := h.status(ctx, name)
+	if err != nil {
 		return store.Info{}, h.pathError("stat", name, err)
 	}
-	return reply.FileStatus.info(path.Base(name)), nil
+	return status.info(path.Base(name)), nil
+}
+
+func (h *FS) status(ctx context.Context, name string) (fileStatus, error) {
+	var reply struct{ FileStatus fileStatus }
+	err := h.callJSON(ctx, newOperation(http.MethodGet, "GETFILESTATUS", name, nil), &reply)
+	return reply.FileStatus, err
 }
 
 func (h *FS) ReadDir(ctx context.Context, name string) ([]store.Info, error) {
 	var reply struct {
 		FileStatuses struct{ FileStatus []fileStatus }
 	}
-	if err := h.callJSON(ctx, operation{http.MethodGet, "LISTSTATUS", name, nil}, &reply); err != nil {
+	if err := h.callJSON(ctx, newOperation(http.MethodGet, "LISTSTATUS", name, nil), &reply); err != nil {
 		return nil, h.pathError("list", name, err)
 	}
 	infos := make([]store.Info, 0, len(reply.FileStatuses.FileStatus))
@@ -107,45 +116,14 @@ func (h *FS) ReadDir(ctx context.Context, name string) ([]store.Info, error) {
 	return infos, nil
 }
 
-func (h *FS) Open(ctx context.Context, name string, offset, length int64) (io.ReadCloser, error) {
-	query := url.Values{"offset": {strconv.FormatInt(offset, 10)}}
-	if length >= 0 {
-		query.Set("length", strconv.FormatInt(length, 10))
-	}
-	resp, err := h.call(ctx, operation{http.MethodGet, "OPEN", name, query})
-	if err == nil && resp.StatusCode != http.StatusOK {
-		resp, err = h.web.Follow(ctx, resp, nil)
-	}
-	if err == nil && resp.StatusCode != http.StatusOK {
-		err = unexpectedStatus(resp)
-	}
-	if err != nil {
-		// HDFS refuses to read at the end of a file, and has no class for that.
-		if hasClass(err, "IOException") && h.endsBy(ctx, name, offset) {
-			return http.NoBody, nil
-		}
-		return nil, h.pathError("open", name, err)
-	}
-	return resp.Body, nil
-}
-
-func (h *FS) endsBy(ctx context.Context, name string, offset int64) bool {
-	info, err := h.Stat(ctx, name)
-	return err == nil && !info.IsDir() && info.Size <= offset
-}
-
 func (h *FS) MkdirAll(ctx context.Context, name string, perm fs.FileMode) error {
-	op := operation{http.MethodPut, "MKDIRS", name, url.Values{"permission": {octal(perm)}}}
+	op := newOperation(http.MethodPut, "MKDIRS", name, url.Values{"permission": {octal(perm)}})
 	return h.pathError("mkdir", name, h.callJSON(ctx, op, &struct{}{}))
 }
 
 func (h *FS) RemoveAll(ctx context.Context, name string) error {
-	op := operation{http.MethodDelete, "DELETE", name, url.Values{"recursive": {"true"}}}
+	op := newOperation(http.MethodDelete, "DELETE", name, url.Values{"recursive": {"true"}})
 	return h.pathError("remove", name, h.callJSON(ctx, op, &struct{}{}))
-}
-
-func (h *FS) Rename(ctx context.Context, from, to string) error {
-	return h.pathError("rename", from, h.rename(ctx, from, to))
 }
 
 // Blocks uses the operation that every release has, although only later ones document another.
@@ -159,7 +137,10 @@ func (h *FS) Blocks(ctx context.Context, name string) ([]store.Block, error) {
 			}
 		}
 	}
-	if err := h.callJSON(ctx, operation{http.MethodGet, "GET_BLOCK_LOCATIONS", name, nil}, &reply); err != nil {
+	if err := h.callJSON(ctx, newOperation(http.MethodGet, "GET_BLOCK_LOCATIONS", name, nil), &reply); err != nil {
+		if hasClass(err, "IllegalArgumentException", "QueryParamException") { // A gateway that lacks the operation.
+			err = errors.ErrUnsupported
+		}
 		return nil, h.pathError("find the blocks of", name, err)
 	}
 	var blocks []store.Block
@@ -174,6 +155,7 @@ func (h *FS) Blocks(ctx context.Context, name string) ([]store.Block, error) {
 }
 
 func (h *FS) Close() error {
+	h.cancelOwnToken()
 	h.web.Close()
 	return nil
 }
