@@ -14,6 +14,7 @@ import (
 	"github.com/yarnkit/yarnkit/internal/format/manifest"
 	"github.com/yarnkit/yarnkit/internal/web/trust"
 	"github.com/yarnkit/yarnkit/internal/wire/launch"
+	"github.com/yarnkit/yarnkit/internal/wire/location"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
@@ -70,7 +71,7 @@ func (p *plan) addKeytab(conf *yarnconf.Config, keytab *Keytab, submitter *auth.
 	if *keytab == (Keytab{}) {
 		return nil
 	}
-	if keytab.Principal == "" || keytab.Path == "" || isURL(keytab.Path) {
+	if keytab.Principal == "" || keytab.Path == "" || location.IsURL(keytab.Path) {
 		return invalid("a Keytab needs a Principal and a local Path")
 	}
 	if submitter.RealUser() != "" {

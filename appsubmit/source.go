@@ -30,8 +30,6 @@ type source struct {
 	staged yarn.LocalFile // set by upload or useInPlace
 }
 
-func isURL(text string) bool { return location.IsURL(text) }
-
 func newSource(file File) (*source, error) {
 	s := &source{File: file}
 	s.Name = cmp.Or(s.Name, s.base())

@@ -75,12 +75,16 @@ func (c *cli) connect() (*client.Client, error) {
 	return c.connectTo(conf, client.Options{})
 }
 
-func (c *cli) connectTo(conf *yarnconf.Config, opts client.Options) (*client.Client, error) {
+func (c *cli) logger() *slog.Logger {
 	level := slog.LevelInfo
 	if c.debug {
 		level = slog.LevelDebug
 	}
-	opts.Logger = slog.New(slog.NewTextHandler(c.stderr, &slog.HandlerOptions{Level: level}))
+	return slog.New(slog.NewTextHandler(c.stderr, &slog.HandlerOptions{Level: level}))
+}
+
+func (c *cli) connectTo(conf *yarnconf.Config, opts client.Options) (*client.Client, error) {
+	opts.Logger = c.logger()
 	rm, err := client.New(conf, opts)
 	if err != nil {
 		return nil, err

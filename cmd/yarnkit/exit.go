@@ -31,7 +31,7 @@ const exitCodeHelp = `Exit codes:
   2    wrong command line               8    logs are incomplete
   3    the application failed           124  --timeout passed
   4    the application was killed       130  interrupted
-  5    no such application, queue or key`
+  5    no such application, queue, key or file`
 
 // codedError is an error that names its own exit code.
 type codedError struct {

@@ -94,7 +94,7 @@ func (c *cli) rootCommand() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Applications:", []*cobra.Command{c.appsCommand(), c.statusCommand(), c.waitCommand(), c.killCommand(), c.logsCommand(), c.whyCommand()}},
-		{"The cluster:", []*cobra.Command{c.nodesCommand(), c.queuesCommand()}},
+		{"The cluster:", []*cobra.Command{c.nodesCommand(), c.queuesCommand(), c.fsCommand()}},
 		{"This machine:", []*cobra.Command{c.configCommand(), c.doctorCommand(), c.localCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -85,7 +85,11 @@ func (errs NoneActive) Is(target error) bool { return target == yarn.ErrUnreacha
 // Unwrap returns each daemon's error.
 func (errs NoneActive) Unwrap() []error { return errs }
 
-// replyBody makes a reply that breaks off fail with the same errors as one that never began.
+// ReplyBody makes a reply that breaks off fail with the same errors as one that never began.
+func ReplyBody(ctx context.Context, body io.ReadCloser, address string) io.ReadCloser {
+	return replyBody{body, ctx, address}
+}
+
 type replyBody struct {
 	io.ReadCloser
 	ctx     context.Context

@@ -21,8 +21,9 @@ const (
 	uploadBuffer = 64 << 10
 )
 
-func newTransport(policy *trust.Policy, dial yarn.Dialer) *http.Transport {
-	dialPlain := func(ctx context.Context, network, address string) (net.Conn, error) {
+// WithTimeouts returns a dialer that gives up after some seconds, and whose connections fail once they stall.
+func WithTimeouts(dial yarn.Dialer) yarn.Dialer {
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
 		ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 		defer cancel()
 		conn, err := dial(ctx, network, address)
@@ -31,6 +32,10 @@ func newTransport(policy *trust.Policy, dial yarn.Dialer) *http.Transport {
 		}
 		return movingConn{conn}, nil
 	}
+}
+
+func newTransport(policy *trust.Policy, dial yarn.Dialer) *http.Transport {
+	dialPlain := WithTimeouts(dial)
 	return &http.Transport{
 		DialContext: dialPlain,
 		DialTLSContext: func(ctx context.Context, network, address string) (net.Conn, error) {

@@ -1,6 +1,7 @@
 package webhdfs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,14 +66,18 @@ func (h *FS) swap(ctx context.Context, from, to string) (moved bool, err error) 
 	if err == nil {
 		moved, err = h.tryRename(ctx, from, to)
 	}
-	if err != nil {
-		if _, restoreErr := h.tryRename(ctx, aside, to); restoreErr != nil && movedAside {
-			err = fmt.Errorf("%w; the file that it was to replace is now %s", err, aside)
+	if !moved {
+		// Only another writer's file, having taken the place, keeps the old one from going back.
+		restored, restoreErr := h.tryRename(ctx, aside, to)
+		if restoreErr != nil && movedAside {
+			return false, fmt.Errorf("%w; the file that it was to replace is now %s", cmp.Or(err, restoreErr), aside)
 		}
-		return false, err
+		if _, statErr := h.status(ctx, to); restored || statErr != nil {
+			return false, err
+		}
 	}
-	if movedAside { // If from has not moved, another writer's file has taken the place.
+	if movedAside {
 		h.removeTemporary(ctx, aside)
 	}
-	return moved, nil
+	return moved, err
 }

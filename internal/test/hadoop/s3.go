@@ -63,7 +63,7 @@ const s3aPOM = `<project><modelVersion>4.0.0</modelVersion>
 func S3AJars() ([]string, error) {
 	lib, err := cached(DefaultVersion, "s3a", func(lib string) error {
 		var modules string
-		for _, module := range []string{"s3", "s3-transfer-manager", "sts", "kms", "apache-client", "netty-nio-client"} {
+		for _, module := range []string{"s3", "s3-transfer-manager", "sts", "apache-client", "netty-nio-client"} {
 			modules += "<dependency><groupId>software.amazon.awssdk</groupId><artifactId>" + module + "</artifactId><version>2.35.4</version></dependency>"
 		}
 		if err := os.WriteFile(lib+".xml", fmt.Appendf(nil, s3aPOM, modules), 0o644); err != nil {
