@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	_ "github.com/yarnkit/yarnkit/hadoopfs/s3" // for input and staging on s3a://
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
