@@ -43,7 +43,8 @@ func openOn(t *testing.T, s settings, options caller.Options, hosts map[string]h
 			if err != nil {
 				return
 			}
-			_, _ = io.Copy(io.Discard, req.Body)
+			body, _ := io.ReadAll(req.Body)
+			req.Body = io.NopCloser(bytes.NewReader(body))
 			reply := httptest.NewRecorder()
 			reply.Header().Set("Connection", "close")
 			if hosts[host](reply, req); reply.Code != hangUp {
