@@ -1,11 +1,15 @@
 package yarntest
 
 import (
+	"cmp"
+	"context"
+	"fmt"
 	"slices"
 	"sync"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarntest/internal/embedded/scheduler"
 )
@@ -49,6 +53,26 @@ func (c *Cluster) Blacklisted(app yarn.ApplicationID) []string {
 // application, oldest first, whether or not they have been fetched or started.
 // It leaves out the ApplicationMaster's own, and all tokens.
 func (c *Cluster) Held(app yarn.ApplicationID) []yarn.Container { return c.daemons.Held(app) }
+
+// AwaitRunning waits until at least n of an application's containers run, and returns all that do,
+// oldest first. A container runs from when its node has accepted the launch, which is before it has
+// fetched its files. The ApplicationMaster's own is left out. It fails if ctx or the application ends first.
+func (c *Cluster) AwaitRunning(ctx context.Context, app yarn.ApplicationID, n int) (running []yarn.Container, err error) {
+	err = pace.Poll(ctx, func() (done, changed bool, err error) {
+		before := len(running)
+		if running = c.daemons.Running(app); len(running) >= n {
+			return true, true, nil
+		}
+		if status, diagnostics := c.Outcome(app); status != yarn.FinalUndefined {
+			err = fmt.Errorf("the application has ended as %v: %s", status, diagnostics)
+		}
+		return false, len(running) != before, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("waiting for %d running containers of %v, with %d so far: %w", n, app, len(running), cmp.Or(pace.ContextError(ctx), err))
+	}
+	return running, nil
+}
 
 // Outcome returns an application's final status, which is [yarn.FinalUndefined]
 // until it ends, and its diagnostics.

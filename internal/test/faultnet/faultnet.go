@@ -105,12 +105,15 @@ func (n *Network) Refuse(address string) {
 	}
 }
 
+// Everywhere stands for all addresses in [Network.BlackHole] and [Network.Heal].
+const Everywhere = "*"
+
 // BlackHole makes address silent, as when a host has lost power: dials hang, and
 // its open connections stay open but carry nothing, even after Heal.
 func (n *Network) BlackHole(address string) {
 	n.set(address, silent)
 	for _, c := range n.open() {
-		if c.address == address {
+		if c.address == address || address == Everywhere {
 			c.silent.Store(true)
 		}
 	}
@@ -169,7 +172,7 @@ func (n *Network) takeLoss(p []byte) (loss, bool) {
 func (n *Network) state(address string) state {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.states[address]
+	return max(n.states[address], n.states[Everywhere])
 }
 
 func (n *Network) set(address string, s state) {

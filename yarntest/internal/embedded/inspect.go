@@ -86,6 +86,17 @@ func (c *Cluster) Held(id yarn.ApplicationID) []yarn.Container {
 	return held
 }
 
+// Running lists those of [Cluster.Held] that a node has launched, and that have not ended.
+func (c *Cluster) Running(id yarn.ApplicationID) []yarn.Container {
+	held := c.Held(id)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.DeleteFunc(held, func(container yarn.Container) bool {
+		l := c.launches[container.ID]
+		return l == nil || l.ended || l.killed
+	})
+}
+
 // Outcome returns an application's final status and diagnostics.
 func (c *Cluster) Outcome(id yarn.ApplicationID) (yarn.FinalStatus, string) {
 	c.lock()
