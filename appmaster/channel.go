@@ -2,6 +2,7 @@ package appmaster
 
 import (
 	"sync"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -29,6 +30,8 @@ type stream = grpc.BidiStreamingServer[pb.Report, pb.Order]
 // A link is one worker's stream. Sending on it never waits for the worker.
 type link struct {
 	wake chan struct{}
+	// paused is not nil while reports are not read, and is closed to go on. Master.mu guards it.
+	paused chan struct{}
 
 	mu     sync.Mutex
 	orders []*pb.Order
@@ -40,6 +43,14 @@ func (l *link) send(order *pb.Order) {
 	l.orders = append(l.orders, order)
 	l.mu.Unlock()
 	am.Signal(l.wake)
+}
+
+// pause leaves the reports after the current one unread, until resume.
+func (l *link) pause() { l.paused = make(chan struct{}) }
+
+func (l *link) resume() {
+	close(l.paused)
+	l.paused = nil
 }
 
 // close ends the stream, if there is one. The first reason stands.
@@ -132,11 +143,15 @@ func (c *channelServer) admit(l *link, hello *pb.Hello) (yarn.ContainerID, error
 	}
 	c.m.mu.Lock()
 	defer c.m.mu.Unlock()
-	// A survivor may be heard from before the ResourceManager has mentioned it.
 	if t := c.m.tenants[id]; t != nil {
 		return id, t.attached(l, hello)
 	}
-	return id, errTooEarly
+	// A survivor may connect before the ResourceManager has mentioned it. Any other container that
+	// is unknown has been given up, and its NodeManager was not there to kill it.
+	if id.Attempt != c.m.Attempt() && (c.m.registered.IsZero() || time.Since(c.m.registered) < survivorsKnownAfter) {
+		return id, errTooEarly
+	}
+	return id, errDismissed
 }
 
 func (c *channelServer) receive(id yarn.ContainerID, l *link, s stream) {
@@ -151,7 +166,14 @@ func (c *channelServer) receive(id yarn.ContainerID, l *link, s stream) {
 		default:
 			t.detached(l)
 		}
+		paused := l.paused
 		c.m.mu.Unlock()
+		if paused != nil && open {
+			select {
+			case <-paused:
+			case <-s.Context().Done():
+			}
+		}
 	}
 	l.close(status.Error(codes.Unavailable, "the stream broke"))
 }

@@ -97,7 +97,7 @@ func TestAContainerThatTheApplicationDoesNotHoldGetsNothing(t *testing.T) {
 		options.Env, options.Patience = maps.Clone(p.Env), 10*time.Second
 		options.Env["CONTAINER_ID"] = other.String()
 		err := worker.Serve(t.Context(), options, func(context.Context, int) (int, error) { return -1, nil })
-		assert.ErrorContains(t, err, "no ApplicationMaster accepted this worker within 10s")
+		assert.NoError(t, err, "it is dismissed")
 	})
 }
 

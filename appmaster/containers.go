@@ -43,6 +43,8 @@ type tenant interface {
 	// ended is the last call.
 	ended(yarn.ContainerStatus)
 	tick(now time.Time)
+	// startingSince is when it was launched if it has yet to report in, and otherwise zero.
+	startingSince() time.Time
 	describe() (yarn.Container, statuspage.Worker)
 }
 
@@ -50,6 +52,7 @@ func (m *Master) onAllocated(_ context.Context, allocations []amrmclient.Allocat
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, a := range allocations {
+		m.hosts.saw(a.Container.Node)
 		a.Value.(group).granted(a)
 	}
 }
@@ -71,17 +74,24 @@ func (m *Master) onCompleted(_ context.Context, completions []amrmclient.Complet
 	}
 }
 
-// enrol adds a group.
+// enrol adds a group. A gang may take the place of a failed one with the same name.
 func (m *Master) enrol(g group) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	switch name := g.groupName(); {
-	case m.life.Err() != nil:
+	if m.life.Err() != nil {
 		return context.Cause(m.life)
-	case m.group(name) != nil:
-		return fmt.Errorf("the name %q is taken: give each pool and gang a Name of its own", name)
 	}
-	m.groups = append(m.groups, g)
+	old := m.group(g.groupName())
+	if old == nil {
+		m.groups = append(m.groups, g)
+		return nil
+	}
+	earlier, wasGang := old.(*gang)
+	later, isGang := g.(*gang)
+	if !wasGang || !isGang || !earlier.failed {
+		return fmt.Errorf("the name %q is taken: give each pool and gang a Name of its own", g.groupName())
+	}
+	later.record, m.groups[slices.Index(m.groups, old)] = earlier.record, g
 	return nil
 }
 
@@ -92,7 +102,7 @@ func (m *Master) group(name string) group {
 	return nil
 }
 
-// validName keeps a group's name fit to be that of a file.
+// validName matches the names of groups, which are also used as file names.
 var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 
 // prepare completes a group's launch, and checks it and the name before either is used.

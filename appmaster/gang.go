@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/yarnkit/yarnkit/amrmclient"
@@ -33,7 +31,7 @@ type GangOptions struct {
 	MasterPort int
 
 	// Tries is how many generations may fail before the gang does: 4 if zero. One that ends by
-	// preemption or the loss of a node does not count.
+	// preemption, a node that is lost or cut off, or an outage of the file system does not count.
 	Tries int
 	// GatherTimeout is the longest that part of the gang is held while the rest is awaited: one
 	// minute if zero.
@@ -63,16 +61,18 @@ type gang struct {
 	m       *Master
 	options GangOptions
 	// news wakes RunGang.
-	news    chan struct{}
-	record  gangRecord
-	culprit culprit
+	news   chan struct{}
+	record gangRecord
+	blame  gangBlame
 
 	// Master.mu guards the rest.
-	state    string
-	request  *amrmclient.Request
-	refused  error
-	current  *generation
-	finished bool
+	state     string
+	request   *amrmclient.Request
+	refused   error
+	current   *generation
+	shortfall shortfall
+	// finished or failed is set when RunGang returns.
+	finished, failed bool
 }
 
 // RunGang runs containers that are of use only together, and returns nil once all members of one
@@ -91,7 +91,11 @@ type gang struct {
 //
 // When one member fails, all are stopped, and then a new generation is gathered. A gang that is
 // out of tries returns a [*FailedError]. A new attempt of the application also starts a new generation,
-// unless the gang had succeeded.
+// unless the gang had succeeded. After an error, RunGang may be called with the same Name again,
+// and the generations go on counting.
+//
+// Each generation is recorded before it starts, so RunGang waits while the file system is away;
+// see [Options.StoragePatience].
 //
 // If ctx ends, RunGang stops the members, gives their containers back and returns the cause. If the
 // attempt is ending too, it does not wait for the processes to go.
@@ -112,7 +116,7 @@ func (m *Master) RunGang(ctx context.Context, options GangOptions) (err error) {
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if g.state, g.finished = "finished", err == nil; err != nil {
+	if g.state, g.finished, g.failed = "finished", err == nil, err != nil; g.failed {
 		g.state = "failed"
 	}
 	return err
@@ -134,10 +138,9 @@ func (g *gang) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		f, charged := g.judge(gen, tries)
+		f, charged := g.judge(ctx, gen, tries)
 		if f == nil {
-			g.recordSuccess(ctx)
-			return nil
+			return g.recordSuccess(ctx)
 		}
 		if !charged {
 			continue
@@ -149,60 +152,6 @@ func (g *gang) run(ctx context.Context) error {
 			return pace.ContextError(ctx)
 		}
 	}
-}
-
-// gather returns a generation that holds all of its containers.
-func (g *gang) gather(ctx context.Context) (*generation, error) {
-	for round := 0; ; round++ {
-		// Chance parts two gangs that would otherwise give up and return in step.
-		timeout := g.options.GatherTimeout - rand.N(g.options.GatherTimeout/4+1)
-		gen, err := g.gatherWithin(ctx, timeout)
-		if gen != nil || err != nil {
-			return gen, err
-		}
-		pause := timeout / 2 << min(round, 2)
-		if pace.Sleep(ctx, pause+rand.N(pause+1)) != nil {
-			return nil, pace.ContextError(ctx)
-		}
-	}
-}
-
-// gatherWithin returns nil if the time passes, and then holds nothing.
-func (g *gang) gatherWithin(ctx context.Context, timeout time.Duration) (*generation, error) {
-	gen := &generation{gang: g}
-	g.m.log.Info("gathering a gang", "name", g.options.Name, "size", g.options.Size)
-	g.m.mu.Lock()
-	g.current, g.state = gen, "gathering"
-	g.request, g.refused = g.m.rm.Request(amrmclient.RequestSpec{
-		Count: g.options.Size, Resource: g.options.Resource, Partition: g.options.Partition, Value: g,
-	})
-	g.m.mu.Unlock()
-
-	limited, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	whole := func() bool { return len(gen.members) == g.options.Size && gen.first == nil }
-	_ = g.await(limited, func() bool { return whole() || gen.first != nil || g.refused != nil })
-
-	g.m.mu.Lock()
-	defer g.m.mu.Unlock()
-	if g.request != nil {
-		g.request.Cancel()
-		g.request = nil
-	}
-	if whole() && ctx.Err() == nil {
-		return gen, nil
-	}
-	gen.release()
-	switch {
-	case ctx.Err() != nil:
-		return nil, pace.ContextError(ctx)
-	case g.refused != nil:
-		return nil, fmt.Errorf("asking for the gang's containers: %w", g.refused)
-	}
-	g.current, g.state = nil, "waiting to gather again"
-	g.m.note("%s had only %d of its %d containers after %v, and gave them back", g.options.Name, gen.live(), g.options.Size, timeout.Round(time.Second))
-	g.m.hosts.readmit(time.Now())
-	return nil, nil
 }
 
 // await waits until done, which is called with Master.mu held, is true.
@@ -222,36 +171,10 @@ func (g *gang) await(ctx context.Context, done func() bool) error {
 	}
 }
 
-func (g *gang) granted(a amrmclient.Allocation) {
-	if a.Request != g.request { // It was withdrawn while its callback was on the way.
-		g.m.rm.Release(a.Container.ID)
-		return
-	}
-	g.m.tenants[a.Container.ID] = g.current.add(a.Container)
-}
-
-func (g *gang) rejected(err error) {
-	g.refused = err
-	g.wake()
-}
-
-// adopt takes nobody: a generation ends with the attempt that started it.
+// adopt accepts no survivor: a generation ends with the attempt that started it.
 func (g *gang) adopt(yarn.Container) (tenant, error) { return nil, errTooEarly }
 
 func (g *gang) groupName() string { return g.options.Name }
-
-// tick keeps the StartTimeout. The members cannot: one that has exited with 0 gets no more ticks.
-func (g *gang) tick(now time.Time) {
-	gen, limit := g.current, g.options.StartTimeout
-	if gen == nil || gen.joined == 0 || gen.first != nil || gen.stopping || now.Sub(gen.launched) < limit {
-		return
-	}
-	if i := slices.IndexFunc(gen.members, func(m *member) bool { return m.address == "" }); i >= 0 {
-		late := gen.members[i]
-		late.failure = &FailedError{Container: late.container, Err: timeoutError(fmt.Sprintf("it did not join within %v", limit))}
-		late.fail()
-	}
-}
 
 func (g *gang) summary() statuspage.Group {
 	s := statuspage.Group{Name: g.options.Name, Unit: "members", State: g.state, Total: g.options.Size}

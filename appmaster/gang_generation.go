@@ -3,7 +3,6 @@ package appmaster
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -13,12 +12,8 @@ import (
 	"time"
 
 	"github.com/yarnkit/yarnkit/internal/am"
-	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/yarn"
 )
-
-// stopTimeout is how long a node has to confirm that a member's process has gone.
-const stopTimeout = 30 * time.Second
 
 // A generation is one set of containers for a gang. Master.mu guards it.
 type generation struct {
@@ -27,13 +22,14 @@ type generation struct {
 	// number is zero until it has been launched.
 	number   int
 	launched time.Time
+	nodes    map[yarn.NodeID]*nodeWatch
 
 	joined, succeeded int
-	// first is the member whose failure ends the generation. Those that follow are its victims.
+	// first is the member whose failure ends the generation. Later failures are taken for its effects.
 	first *member
-	// stopping says that whatever happens to a member from now on is the gang's doing.
+	// stopping says that the gang is stopping the members, so that their ends are no failures.
 	stopping bool
-	// unlucky says that the cluster took a member away, or that one's node fell silent.
+	// unlucky says that the cluster took a member away, as by preemption.
 	unlucky bool
 }
 
@@ -99,6 +95,10 @@ func (g *gang) start(ctx context.Context, gen *generation) error {
 	gen.number, gen.launched = g.record.Generation, time.Now()
 	g.state = fmt.Sprintf("running generation %d", gen.number)
 	g.m.log.Info("starting a gang", "name", g.options.Name, "generation", gen.number)
+	gen.nodes = make(map[yarn.NodeID]*nodeWatch)
+	for _, m := range gen.members {
+		gen.nodes[m.container.Node] = &nodeWatch{probed: gen.launched}
+	}
 	for _, m := range gen.members {
 		err := g.m.nm.StartAsync(m.container, withEnv(shared, map[string]string{"RANK": strconv.Itoa(m.rank)}))
 		if err != nil {
@@ -120,64 +120,35 @@ func (g *gang) stop(gen *generation) {
 		if gen.number == 0 || m.status != nil && m.status.Cause.Blame() != yarn.BlameCluster {
 			continue
 		}
+		node := gen.nodes[m.container.Node]
+		if node.cutOff() {
+			continue
+		}
 		halting.Go(func() {
 			if m == first {
 				g.awaitCause(m)
 			}
 			if !g.m.halt(m.container) {
-				g.m.mu.Lock()
-				gen.unlucky = gen.unlucky || m.status == nil
-				g.m.mu.Unlock()
+				g.m.locked(func() {
+					if m.status == nil || m.status.Cause == yarn.ExitStartFailed {
+						node.missed = time.Now()
+					}
+				})
 			}
 		})
 	}
 	g.m.mu.Unlock()
 	halting.Wait()
 
-	g.m.mu.Lock()
-	gen.release()
-	g.m.mu.Unlock()
+	g.m.locked(gen.release)
 	ctx, cancel := context.WithTimeout(g.m.life, stopTimeout)
 	defer cancel()
 	_ = g.await(ctx, func() bool { return gen.live() == 0 })
 }
 
-// awaitCause leaves a member that has failed the time to end by itself, which says why.
+// awaitCause gives a member that has failed time to exit by itself, since its exit status says why.
 func (g *gang) awaitCause(m *member) {
 	ctx, cancel := context.WithTimeout(g.m.life, exitTimeout)
 	defer cancel()
 	_ = g.await(ctx, func() bool { return m.status != nil })
-}
-
-// halt stops a container, and reports whether its node confirmed that the process has gone.
-func (m *Master) halt(c yarn.Container) bool {
-	ctx, cancel := context.WithTimeout(m.life, stopTimeout)
-	defer cancel()
-	err := m.nm.Stop(ctx, c)
-	if err == nil {
-		err = pace.Poll(ctx, func() (done, changed bool, err error) {
-			status, err := m.nm.Status(ctx, c)
-			return status.State == yarn.ContainerComplete, false, err
-		})
-	}
-	return err == nil || errors.Is(err, yarn.ErrContainerNotFound)
-}
-
-// judge returns why a stopped generation failed, or nil, and whether that spends a try.
-func (g *gang) judge(gen *generation, tries int) (f *FailedError, charged bool) {
-	g.m.mu.Lock()
-	defer g.m.mu.Unlock()
-	m := gen.first
-	if m == nil {
-		return nil, false
-	}
-	failure := m.explain()
-	failure.What = fmt.Sprintf("rank %d of generation %d", m.rank, g.record.Generation)
-	g.m.noteFailure(failure)
-	if !gen.unlucky {
-		g.m.hosts.failed(m.container.Node, &g.culprit, time.Now())
-	}
-	failure.Err = fmt.Errorf("%s: %w", failure.What, failure.Err)
-	failure.What, failure.Tries = g.options.Name, tries+1
-	return &failure, !gen.unlucky
 }

@@ -21,6 +21,8 @@ type member struct {
 	address string
 	// concluded says that it has reported the end of its work.
 	concluded bool
+	// succeeded says that it has exited with 0.
+	succeeded bool
 	// failure is what it or the gang found wrong, and status how its container ended.
 	failure *FailedError
 	status  *yarn.ContainerStatus
@@ -78,6 +80,7 @@ func (m *member) ended(status yarn.ContainerStatus) {
 	m.status = &status
 	m.link.close(errDismissed)
 	if status.Succeeded() && !gen.stopping {
+		m.succeeded = true
 		gen.succeeded++
 	} else {
 		m.fail()
@@ -93,6 +96,15 @@ func (m *member) ended(status yarn.ContainerStatus) {
 }
 
 func (m *member) tick(time.Time) {}
+
+// startingSince knows of a member that is late only once another has joined. Before that, the
+// members may be programs that never do.
+func (m *member) startingSince() time.Time {
+	if gen := m.generation; m.address == "" && gen.joined > 0 && !gen.stopping {
+		return gen.launched
+	}
+	return time.Time{}
+}
 
 // explain says why the member failed.
 func (m *member) explain() FailedError {

@@ -1,12 +1,11 @@
 package appmaster
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"sync"
 
 	"github.com/yarnkit/yarnkit/yarn"
@@ -30,30 +29,35 @@ func (g *gang) save(ctx context.Context) error {
 	}
 	g.record.Version = gangRecordVersion
 	data, err := json.Marshal(g.record)
-	if err == nil {
-		err = g.m.state.write(ctx, g.recordPath(), data)
-	}
 	if err != nil {
-		return fmt.Errorf("recording generation %d of %s: %w", g.record.Generation, g.options.Name, err)
+		return err
 	}
-	return nil
+	return g.m.retryStorage(ctx, fmt.Sprintf("recording generation %d of %s", g.record.Generation, g.options.Name), func(ctx context.Context) error {
+		return g.m.state.write(ctx, g.recordPath(), data)
+	})
 }
 
-// recordSuccess does not let a file system undo the gang's work.
-func (g *gang) recordSuccess(ctx context.Context) {
+// recordSuccess fails only if the attempt ends. A write that is refused does not undo the gang's work.
+func (g *gang) recordSuccess(ctx context.Context) error {
 	g.record.Succeeded = true
-	if err := g.save(ctx); err != nil {
+	g.m.log.Info("a gang has succeeded", "name", g.options.Name, "generation", g.record.Generation)
+	err := g.save(ctx)
+	if err != nil && g.m.life.Err() == nil {
 		g.m.warn(err)
+		return nil
 	}
+	return err
 }
 
 // recover reads the record of earlier attempts, and stops what is left of their last generation.
+// A gang that follows a failed one of its name has that one's record already.
 func (g *gang) recover(ctx context.Context) error {
-	if !g.m.recovering() {
+	if !g.m.recovering() || g.record.Generation > 0 {
 		return nil
 	}
-	if err := g.load(ctx); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("reading %s: %w", g.m.state.fsys.URL(g.recordPath()), err)
+	defer g.m.holdSurvivors()()
+	if err := g.load(ctx); err != nil {
+		return err
 	}
 	g.stopSurvivors()
 	return nil
@@ -75,13 +79,20 @@ func (g *gang) stopSurvivors() {
 
 func (g *gang) load(ctx context.Context) error {
 	const longestRecord = 16 << 20
-	file, err := g.m.state.fsys.Open(ctx, g.recordPath(), 0, longestRecord)
-	if err != nil {
+	var data []byte
+	err := g.m.retryStorage(ctx, "reading the record of "+g.options.Name, func(ctx context.Context) (err error) {
+		data, err = g.m.readState(ctx, g.recordPath(), longestRecord)
+		return err
+	})
+	if err != nil || data == nil {
 		return err
 	}
-	defer file.Close()
-	g.record, err = readGangRecord(file)
-	return err
+	record, err := readGangRecord(bytes.NewReader(data))
+	if err != nil {
+		return fmt.Errorf("reading %s: %w", g.m.state.fsys.URL(g.recordPath()), err)
+	}
+	g.record = record
+	return nil
 }
 
 // readGangRecord looks at the version first, since the fields of another may not decode.

@@ -251,3 +251,17 @@ func TestMistakesInAGangAreNamed(t *testing.T) {
 		})
 	}
 }
+
+func TestTheNameOfAGangThatFailedCanBeUsedAgain(t *testing.T) {
+	inBubble(t, nil, func(_ context.Context, _ *world, p *yarntest.Process) int { return len(p.Args) - 1 }, func(t *testing.T, w *world) {
+		require.NoError(t, w.run(func(ctx context.Context, m *appmaster.Master) error {
+			failing, working := appmaster.GangOptions{Size: 1, Tries: 2, Launch: m.Self("-fail")}, appmaster.GangOptions{Size: 2, Launch: m.Self()}
+			assert.Equal(t, 2, requireFailure(t, m.RunGang(ctx, failing)).Tries)
+			assert.Equal(t, 2, requireFailure(t, m.RunGang(ctx, failing)).Tries)
+			assert.NoError(t, m.RunGang(ctx, working))
+			assert.ErrorContains(t, m.RunGang(ctx, working), `"gang" is taken`)
+			return nil
+		}))
+		assert.Equal(t, "123455", w.generations())
+	})
+}

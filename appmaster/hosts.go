@@ -1,6 +1,7 @@
 package appmaster
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -9,9 +10,10 @@ import (
 )
 
 const (
-	// maxStrikes failures with no success between them exclude a host for exclusionTime.
-	maxStrikes    = 3
+	// exclusionTime is how long a host that has proved bad gets no work.
 	exclusionTime = 10 * time.Minute
+	// unreachableTime is how long a host that did not answer gets no new containers.
+	unreachableTime = 2 * time.Minute
 )
 
 // blacklister is the part of amrmclient that hosts needs. Its calls fail only once it is closed.
@@ -21,112 +23,99 @@ type blacklister interface {
 	Cluster() amrmclient.Cluster
 }
 
-// hosts decides which hosts the application keeps away from.
+// hosts keeps the application away from some hosts, and never from all. Master.mu guards it.
 type hosts struct {
 	rm   blacklister
 	note func(format string, args ...any)
-	// suspects are the hosts whose latest work failed.
-	suspects map[string]*suspect
+	// nodes lists the NodeManagers that have granted a container, by host.
+	nodes map[string][]yarn.NodeID
+	// bans has the hosts that are on the application's blacklist.
+	bans map[string]ban
+	// streaks has the hosts whose latest work failed.
+	streaks map[string]*streak
 }
 
-type suspect struct {
-	strikes []*culprit
-	nodes   map[yarn.NodeID]bool
-	// until is zero unless the host is excluded.
+// A ban keeps new containers off a host.
+type ban struct {
 	until time.Time
-}
-
-// A culprit is a task or a gang: work that may itself be the reason for its failures.
-type culprit struct {
-	// host is where it failed first.
-	host string
-	// guilty says that it has failed on another too.
-	guilty bool
+	// excluded says that the workers which are there already get no more tasks either.
+	excluded bool
 }
 
 func newHosts(rm blacklister, note func(string, ...any)) hosts {
-	return hosts{rm: rm, note: note, suspects: make(map[string]*suspect)}
+	return hosts{rm: rm, note: note, nodes: map[string][]yarn.NodeID{}, bans: map[string]ban{}, streaks: map[string]*streak{}}
 }
 
-// failed counts a failure against a node's host, unless the work has failed elsewhere too; then
-// the host where it failed first is cleared of it. A nil culprit is a failure outside any work.
-func (h *hosts) failed(node yarn.NodeID, c *culprit, now time.Time) {
-	if c != nil {
-		if c.host == "" {
-			c.host = node.Host
-		}
-		if c.guilty = c.guilty || c.host != node.Host; c.guilty {
-			h.pardon(c)
-			return
-		}
-	}
-	s := h.suspects[node.Host]
-	if s == nil {
-		s = &suspect{nodes: make(map[yarn.NodeID]bool)}
-		h.suspects[node.Host] = s
-	}
-	s.nodes[node] = true
-	s.strikes = append(s.strikes, c)
-	s.strikes = s.strikes[max(0, len(s.strikes)-maxStrikes):]
-	if len(s.strikes) == maxStrikes && s.until.IsZero() && h.excludedNodes()+len(s.nodes) < h.rm.Cluster().Nodes {
-		s.until = now.Add(exclusionTime)
-		_ = h.rm.Blacklist(node.Host)
-		h.note("host %s is excluded for %v after %d failures in a row", node.Host, exclusionTime, maxStrikes)
+// saw notes a node on which the application has a container.
+func (h *hosts) saw(node yarn.NodeID) {
+	if !slices.Contains(h.nodes[node.Host], node) {
+		h.nodes[node.Host] = append(h.nodes[node.Host], node)
 	}
 }
 
-func (h *hosts) pardon(c *culprit) {
-	s := h.suspects[c.host]
-	if s == nil || !slices.Contains(s.strikes, c) {
-		return
+// canSpare reports whether the cluster has a node that is neither banned nor on one of these hosts.
+func (h *hosts) canSpare(names ...string) bool {
+	names = slices.AppendSeq(slices.Clone(names), maps.Keys(h.bans))
+	slices.Sort(names)
+	nodes := 0
+	for _, host := range slices.Compact(names) {
+		nodes += max(1, len(h.nodes[host]))
 	}
-	s.strikes = slices.DeleteFunc(s.strikes, func(other *culprit) bool { return other == c })
-	if !s.until.IsZero() {
-		s.until = time.Time{}
-		_ = h.rm.Unblacklist(c.host)
+	return nodes < h.rm.Cluster().Nodes
+}
+
+// impose bans a host, unless it is the last. A ban that it has already is not weakened.
+func (h *hosts) impose(host string, b ban) bool {
+	old, banned := h.bans[host]
+	switch {
+	case banned && (old.excluded || !b.excluded && old.until.After(b.until)):
+		return false
+	case !banned && !h.canSpare(host):
+		return false
+	case !banned:
+		_ = h.rm.Blacklist(host)
+	}
+	h.bans[host] = b
+	return true
+}
+
+func (h *hosts) exclude(host, reason string) {
+	if h.impose(host, ban{until: time.Now().Add(exclusionTime), excluded: true}) {
+		h.note("host %s is excluded for %v: %s", host, exclusionTime, reason)
 	}
 }
 
-func (h *hosts) succeeded(host string) {
-	if !h.excluded(host) {
-		delete(h.suspects, host)
+// avoidUnreachable keeps new containers off a host that the ResourceManager still takes for alive.
+func (h *hosts) avoidUnreachable(host string) {
+	h.impose(host, ban{until: time.Now().Add(unreachableTime)})
+}
+
+func (h *hosts) excluded(host string) bool { return h.bans[host].excluded }
+
+func (h *hosts) lift(host string) {
+	if h.excluded(host) {
+		h.endStreak(host)
+	}
+	if _, banned := h.bans[host]; banned {
+		delete(h.bans, host)
+		_ = h.rm.Unblacklist(host)
 	}
 }
 
-func (h *hosts) excluded(host string) bool {
-	s := h.suspects[host]
-	return s != nil && !s.until.IsZero()
-}
-
-func (h *hosts) excludedNodes() (n int) {
-	for host, s := range h.suspects {
-		if h.excluded(host) {
-			n += len(s.nodes)
-		}
-	}
-	return n
-}
-
-// expire readmits the hosts whose time is up.
+// expire lifts the bans whose time is up.
 func (h *hosts) expire(now time.Time) {
-	for host, s := range h.suspects {
-		if h.excluded(host) && !now.Before(s.until) {
-			delete(h.suspects, host)
-			_ = h.rm.Unblacklist(host)
+	for host, b := range h.bans {
+		if !now.Before(b.until) {
+			h.lift(host)
 		}
 	}
 }
 
-// readmit is for work that gets no containers. The count of nodes cannot show that the others
-// have died, or are of another partition, or are too small.
+// readmit lifts all bans, for work that gets no containers. The other nodes may have died, or be of
+// another partition, or be too small, and the count of nodes shows none of that.
 func (h *hosts) readmit(now time.Time) { h.expire(now.Add(exclusionTime)) }
 
-func (h *hosts) list() (names []string) {
-	for host := range h.suspects {
-		if h.excluded(host) {
-			names = append(names, host)
-		}
-	}
-	slices.Sort(names)
-	return names
+// list returns the excluded hosts.
+func (h *hosts) list() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(h.bans)), func(host string) bool { return !h.excluded(host) })
 }

@@ -12,6 +12,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/yarnkit/yarnkit/appmaster"
+	"github.com/yarnkit/yarnkit/internal/test/faultnet"
 	"github.com/yarnkit/yarnkit/worker"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
@@ -26,12 +27,17 @@ type world struct {
 	t       *testing.T
 	app     yarn.ApplicationID
 	options appmaster.Options
+	// files holds the state, and network carries the ApplicationMaster's connections.
+	files   *yarntest.FileSystem
+	network *faultnet.Network
 
 	mu sync.Mutex
 	// started lists the containers in the order of their starts, and exits has their codes.
 	started       []*yarntest.Process
 	exits         map[yarn.ContainerID]int
 	running, peak int
+	// networks carry each container's connections.
+	networks map[yarn.ContainerID]*faultnet.Network
 }
 
 // A program is what a container runs. It returns the exit code.
@@ -40,11 +46,16 @@ type program func(context.Context, *world, *yarntest.Process) int
 // inBubble runs a test in virtual time.
 func inBubble(t *testing.T, nodes []yarntest.Node, run program, test func(*testing.T, *world)) {
 	synctest.Test(t, func(t *testing.T) {
-		w := &world{t: t, exits: make(map[yarn.ContainerID]int)}
+		w := &world{
+			t: t, files: yarntest.NewFileSystem(nil),
+			exits: map[yarn.ContainerID]int{}, networks: map[yarn.ContainerID]*faultnet.Network{},
+		}
 		w.Cluster = yarntest.Start(t, yarntest.Options{InMemory: true, Nodes: nodes, Run: func(ctx context.Context, p *yarntest.Process) int {
 			w.mu.Lock()
 			w.started, w.running = append(w.started, p), w.running+1
 			w.peak = max(w.peak, w.running)
+			w.networks[p.ID] = faultnet.New(p.Dial)
+			p.Dial = w.networks[p.ID].Dial
 			w.mu.Unlock()
 			code := run(ctx, w, p)
 			w.mu.Lock()
@@ -54,8 +65,9 @@ func inBubble(t *testing.T, nodes []yarntest.Node, run program, test func(*testi
 			return code
 		}})
 		w.app = w.NewAttempt(t, yarntest.Application{KeepContainers: true}).ID.App
+		w.network = faultnet.New(w.Dial)
 		w.options = appmaster.Options{
-			Config: w.Config(), Dial: w.Dial, Listen: w.Listen, StateDir: "file://" + t.TempDir(),
+			Config: w.Config(), Dial: w.network.Dial, Listen: w.Listen, FileSystem: w.files, StateDir: "/state",
 			Container: &yarnconf.Container{Host: "master", Executable: "./test"},
 		}
 		test(t, w)
@@ -94,8 +106,34 @@ func (w *world) counts() (running, peak int) {
 	return w.running, w.peak
 }
 
+// silence stops all traffic of a container, with no word to its peers.
+func (w *world) silence(id yarn.ContainerID) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.networks[id].BlackHole(faultnet.Everywhere)
+}
+
+// cutOff silences a node and its containers. The ResourceManager goes on granting containers there.
+func (w *world) cutOff(node yarn.NodeID) {
+	w.network.BlackHole(node.String())
+	for _, p := range w.processes() {
+		if p.Node == node {
+			w.silence(p.ID)
+		}
+	}
+}
+
+// await waits until n containers run.
+func (w *world) await(n int) []yarn.Container {
+	ctx, cancel := context.WithTimeout(w.t.Context(), time.Hour)
+	defer cancel()
+	running, err := w.AwaitRunning(ctx, w.app, n)
+	require.NoError(w.t, err)
+	return running
+}
+
 func (w *world) workerOptions(p *yarntest.Process) worker.Options {
-	return worker.Options{Env: p.Env, Config: p.Config, Credentials: p.Credentials, Dial: p.Dial, Listen: w.Listen}
+	return worker.Options{Env: p.Env, Config: p.Config, Credentials: p.Credentials, Dial: p.Dial, Listen: w.Listen, FileSystem: w.files}
 }
 
 func exitCode(p *yarntest.Process, err error) int {

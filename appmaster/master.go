@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/yarnkit/yarnkit/amrmclient"
-	"github.com/yarnkit/yarnkit/appmaster/internal/logqueue"
+	"github.com/yarnkit/yarnkit/internal/am"
 	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/nmclient"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -28,7 +28,7 @@ type Master struct {
 	rm      *amrmclient.Client
 	nm      *nmclient.Client
 	state   *stateDir
-	// address is the channel's.
+	// address is where workers connect.
 	address string
 
 	// life ends when the job has returned, or the attempt cannot go on. parent is Run's context.
@@ -47,6 +47,11 @@ type Master struct {
 	unclaimed map[yarn.ContainerID]*survivor
 	hosts     hosts
 	history   history
+	// registered is when the attempt registered, and zero before.
+	registered time.Time
+	// reading counts the pools and gangs that are reading what earlier attempts recorded.
+	reading      int
+	storageCalls []*storageCall
 }
 
 // Run is the life of an ApplicationMaster: it registers, calls job on the caller's goroutine, and
@@ -54,20 +59,22 @@ type Master struct {
 // its diagnostics and no further attempt, and Run returns that error. Pools and gangs that still
 // run when job returns are ended.
 //
-// If ctx ends or the ResourceManager disowns the attempt, job's context ends too. Run then returns
-// the reason without unregistering, and leaves the workers for the next attempt. So does a crash.
+// Job's context ends if ctx does, if the ResourceManager ends the attempt, or if the file system
+// stays away for [Options.StoragePatience]. Run then returns the reason without unregistering, and
+// the process should exit. As after a crash, YARN starts the next attempt if one is left, and the
+// workers stay for it.
 func Run(ctx context.Context, options Options, job func(context.Context, *Master) error) error {
 	if job == nil {
 		return errors.New("appmaster.Run needs a function")
 	}
-	logger, stopLogging := logqueue.Start(options.logger())
-	defer stopLogging()
-	options.Logger = logger
+	log := am.NewLog(options.logger())
+	defer log.Flush()
+	options.Logger = log.Logger
 	err := run(ctx, options, job)
 	if err != nil {
-		logger.Error("the attempt has failed", "error", err)
+		log.Logger.Error("the attempt has failed", "error", err)
 	} else {
-		logger.Info("the application has succeeded")
+		log.Logger.Info("the application has succeeded")
 	}
 	return err
 }
@@ -136,6 +143,7 @@ func (m *Master) open() error {
 	}
 	m.log.Info("registered", "attempt", m.Attempt(), "survivors", len(registration.Survivors))
 	m.onSurvivors(m.life, registration.Survivors)
+	m.locked(func() { m.registered = time.Now() })
 	m.background.Go(func() { m.end(m.rm.Run(m.life)) })
 	m.background.Go(m.publishAddress)
 	m.background.Go(func() {
@@ -166,7 +174,15 @@ func (m *Master) openClients() (err error) {
 
 func (m *Master) onClose(f func()) { m.closers = append(m.closers, f) }
 
-// spawn runs work, which must return once life has ended, unless that is past. m.mu is held.
+// locked calls f with m.mu held.
+func (m *Master) locked(f func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	f()
+}
+
+// spawn starts work in the background and returns true, unless life has ended. The work must return
+// once it does. m.mu is held.
 func (m *Master) spawn(work func()) bool {
 	if m.life.Err() != nil {
 		return false
@@ -177,14 +193,13 @@ func (m *Master) spawn(work func()) bool {
 
 // quiesce ends all background work, so that none writes to the staging folder while it is removed.
 func (m *Master) quiesce() {
-	m.mu.Lock()
-	m.end(errJobOver)
-	m.mu.Unlock()
+	m.locked(func() { m.end(errJobOver) })
 	m.background.Wait()
 }
 
 func (m *Master) close() {
 	m.quiesce()
+	m.closeUnusedReplays()
 	for i := len(m.closers) - 1; i >= 0; i-- {
 		m.closers[i]()
 	}

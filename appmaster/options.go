@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"time"
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/hadoopfs"
@@ -33,13 +34,18 @@ type Options struct {
 	// FileSystem, if set, is used in place of the built-in ones, and StateDir is a path on it.
 	// Workers need it in their options too. The caller closes it.
 	FileSystem hadoopfs.FS
-	// NoStatusPage turns the page at the tracking URL off.
+	// StoragePatience is how long a pool or gang waits for a file system that is away: 30 minutes
+	// if zero. Then the attempt ends, and the application goes on if it has another attempt left.
+	// A refusal, such as a lack of permission or a full quota, is not waited for.
+	StoragePatience time.Duration
+	// NoStatusPage turns the page at the tracking URL off. client.Client.Explain then cannot ask
+	// what the application waits for.
 	NoStatusPage bool
 
 	// Logger receives failures, retries and the main events. If it is nil, they go to yarnkit.log
 	// in the container's log folder, which keeps the last 1 to 2 MiB; outside a container they are
 	// discarded. The handler runs on a goroutine of its own, and may call any method of a pool. If
-	// it falls 4,096 records behind, further ones are dropped and it is told how many.
+	// it falls 10,000 records behind, further ones are dropped and it is told how many.
 	Logger *slog.Logger
 	// Dial opens connections, and Listen the ports of the channel and the status page. Nil uses
 	// the network. Listen is asked for port 0 on the container's host, and then for ":0" if that
@@ -69,6 +75,10 @@ func (o *Options) complete() (err error) {
 	if o.FileSystem != nil && o.StateDir == "" {
 		return errors.New("appmaster: FileSystem needs a StateDir on it")
 	}
+	if o.StoragePatience < 0 {
+		return errors.New("appmaster: StoragePatience is negative")
+	}
+	o.StoragePatience = cmp.Or(o.StoragePatience, defaultStoragePatience)
 	var filled caller.Options
 	o.Config, filled, err = o.caller().InContainer(o.Config)
 	o.Credentials, o.Logger, o.Dial = filled.Credentials, filled.Logger, filled.Dial

@@ -31,10 +31,13 @@ type PoolOptions struct {
 	MaxWorkers int
 
 	// Tries is how often a task may fail before that is its result: 4 if zero. An error, a panic, a
-	// timeout and a crash of the worker each count. Preemption and the loss of a node do not.
+	// timeout and a worker that crashes or freezes each count. Preemption and a node that is lost or
+	// cut off do not. With 2 or more, the last try runs on another host than those that the task has
+	// just failed on, if the cluster has one to give.
 	Tries int
 	// TaskTimeout ends the context of a try that has run this long. If the task has not returned
-	// 10 seconds later, its worker is replaced. Zero is no limit.
+	// 10 seconds later, its worker is replaced. So is a worker that has frozen and cannot keep the
+	// limit itself. Zero is no limit.
 	TaskTimeout time.Duration
 	// StartTimeout is how long a container may take to fetch its files and report in before it is
 	// replaced: 10 minutes if zero.
@@ -87,8 +90,8 @@ type Result[In, Out any] struct {
 type Pool[In, Out any] struct{ core *pool }
 
 // NewPool returns an empty pool, having read what earlier attempts recorded under its name. It
-// asks for no container before [Pool.Run]. The context bounds only that reading, and after an error
-// the name is still free.
+// waits while the file system is away; see [Options.StoragePatience]. The context bounds only that
+// reading, and after an error the name is still free. No container is asked for before [Pool.Run].
 func NewPool[In, Out any](ctx context.Context, m *Master, options PoolOptions) (*Pool[In, Out], error) {
 	core, err := newPool(ctx, m, options)
 	if err != nil {
@@ -109,7 +112,7 @@ func (p *Pool[In, Out]) Add(input In) (TaskID, error) {
 
 // Feed calls produce on a goroutine of its own, for tasks that are too many to hold at once or
 // that arrive over time. Its add is [Pool.Add], but first waits while the pool holds
-// [PoolOptions.Backlog] tasks or 64 MiB of inputs; so leave add to that goroutine.
+// [PoolOptions.Backlog] tasks or 64 MiB of inputs; so a handler must not call it.
 //
 // The pool does not finish before produce has returned, and fails if that returns an error. It must
 // return once its context has ended.
@@ -132,14 +135,16 @@ func (p *Pool[In, Out]) Feed(produce func(ctx context.Context, add func(In) (Tas
 func (p *Pool[In, Out]) Cancel(id TaskID) { p.core.cancel(id) }
 
 // Run runs the tasks, and calls handle with each result as it comes, on the caller's goroutine.
-// While handle is far behind, no more tasks are started. It may call any method but Run.
+// While handle or the journal is far behind, large results wait on their workers and no more tasks
+// are started. Handle may call any method but Run.
 //
 // Run returns nil once every task has been handled and every feed has ended. It returns sooner,
 // and cancels what still runs, with the error of handle, of a feed or of ctx, or if no worker can
 // be had. A failed task is no error unless handle returns it.
 //
-// Before it returns, Run waits for the feeds and tries to record the last results. It gives the
-// workers back, unless the attempt is ending and the next may adopt them. Run may be called once.
+// Before it returns, Run gives the workers back, unless the attempt is ending and the next may
+// adopt them. It waits for the feeds, and until the last results are recorded: through an outage of
+// the file system, or after an error for 10 seconds at most. Run may be called once.
 func (p *Pool[In, Out]) Run(ctx context.Context, handle func(Result[In, Out]) error) error {
 	if handle == nil {
 		return errors.New("appmaster: Pool.Run needs a function")

@@ -12,10 +12,11 @@ import (
 	"github.com/yarnkit/yarnkit/appmaster/internal/statuspage"
 	"github.com/yarnkit/yarnkit/internal/am"
 	"github.com/yarnkit/yarnkit/internal/pace"
+	"github.com/yarnkit/yarnkit/internal/workerlink"
 )
 
-// maxHeld bounds the bytes of inputs that feeds pile up, and those of results that wait for the handler.
-const maxHeld = 64 << 20
+// maxInputBytes is the size of unhandled inputs at which feeds wait.
+const maxInputBytes = 64 << 20
 
 type poolPhase int
 
@@ -30,6 +31,7 @@ type pool struct {
 	m       *Master
 	options PoolOptions
 	journal *journal.Writer
+	replay  *journal.Replay
 
 	// life ends when Run does, and its cause is why the pool cannot go on.
 	life  context.Context
@@ -40,25 +42,31 @@ type pool struct {
 
 	// Master.mu guards the rest.
 	phase   poolPhase
-	replay  *journal.Replay
 	feeding int
 	// room is closed when feeds may go on. It is nil unless one waits.
 	room chan struct{}
 
-	// unfinished holds the tasks without a result: in queue or retries, pausing, or with a worker.
-	unfinished     map[TaskID]*task
-	queue, retries []*task
-	finished       []*task
-	lastID         TaskID
+	// unfinished holds the tasks without a result: in a line, pausing before a retry, or with a worker.
+	unfinished map[TaskID]*task
+	// The lines hold tasks that have never run, that came back from a worker, and that have failed.
+	queue, returned, retries []*task
+	// finished holds the results that wait for the handler.
+	finished []*task
+	lastID   TaskID
 	// Tasks count as unhandled from Add until the handler has returned.
-	unhandled, inputBytes, outputBytes int
-	succeeded, failed, replayed        int
+	unhandled, inputBytes       int
+	intake                      intake
+	succeeded, failed, replayed int
 
 	requests []*amrmclient.Request
 	// held counts the pool's containers, usable those that have not been lost or dismissed, and
 	// connected those with a stream. The last of idle was busy most recently.
 	held, usable, connected int
+	usableOn                map[string]int // by host
 	idle                    []*poolWorker
+	search                  search
+	// storageChecks counts the failed downloads for which the file system has yet to answer.
+	storageChecks int
 	// falseStarts counts the workers that have failed since any did some work.
 	falseStarts int
 	// lastHeld is when the pool last had a usable container, or needed none.
@@ -72,30 +80,25 @@ func newPool(ctx context.Context, m *Master, options PoolOptions) (p *pool, err 
 	if options.Launch, err = m.prepare(options.Name, options.Launch); err != nil {
 		return nil, err
 	}
-	p = &pool{m: m, options: options, news: make(chan struct{}, 1), unfinished: make(map[TaskID]*task)}
-	if m.state != nil {
-		dir := m.state.path("pools", options.Name)
-		p.journal = journal.NewWriter(m.state.fsys, dir, m.Attempt().Seq)
-		if m.recovering() {
-			if p.replay, err = journal.Load(ctx, m.state.fsys, dir, m.warn); err != nil {
-				return nil, err
-			}
-		}
+	p = &pool{m: m, options: options, news: make(chan struct{}, 1), unfinished: make(map[TaskID]*task), usableOn: make(map[string]int)}
+	if err := p.openJournal(ctx); err != nil {
+		return nil, err
 	}
 	p.life, p.fail = context.WithCancelCause(m.life)
 	if err := m.enrol(p); err != nil {
 		p.fail(err)
+		p.replay.Close()
 		return nil, err
 	}
 	return p, nil
 }
 
-func (p *pool) run(ctx context.Context, handle func(*task) error) error {
-	recorded, err := p.start()
+func (p *pool) run(ctx context.Context, handle func(*task) error) (err error) {
+	recording, err := p.start()
 	if err != nil {
 		return err
 	}
-	defer recorded()
+	defer func() { err = recording.finish(ctx, err) }()
 	defer p.close()
 	defer context.AfterFunc(ctx, func() { p.fail(pace.ContextError(ctx)) })()
 
@@ -126,26 +129,27 @@ func (p *pool) run(ctx context.Context, handle func(*task) error) error {
 	}
 }
 
-// start sets the pool going. The function that it returns waits until all results are recorded.
-func (p *pool) start() (recorded func(), err error) {
+// start sets the pool and its journal going.
+func (p *pool) start() (*recording, error) {
 	p.m.mu.Lock()
 	defer p.m.mu.Unlock()
 	if p.phase != poolNew {
 		return nil, errors.New("appmaster: Pool.Run was already called")
 	}
-	finish, done := make(chan struct{}), make(chan struct{})
-	if !p.m.spawn(func() { p.journal.Run(p.m.life, finish, p.m.warn); close(done) }) {
+	recording := p.startRecording()
+	if recording == nil {
 		return nil, context.Cause(p.m.life)
 	}
+	p.m.log.Info("running a pool", "name", p.options.Name, "maxWorkers", p.options.MaxWorkers)
 	p.phase, p.lastHeld = poolRunning, time.Now()
 	p.balance()
-	return func() { close(finish); <-done }, nil
+	return recording, nil
 }
 
 func (p *pool) deliver(t *task, handle func(*task) error) (err error) {
 	if t.recorded != nil {
-		if t.output, err = t.recorded.Result(p.life); err != nil {
-			return err
+		if t.output, err = p.replay.Result(t.recorded); err != nil {
+			return p.m.replayFailed(err)
 		}
 		defer func() { t.output = nil }()
 	}
@@ -156,13 +160,14 @@ func (p *pool) deliver(t *task, handle func(*task) error) (err error) {
 // exchange takes back the tasks that were handled, and returns more. It decides that the pool is
 // over under the same lock as Add, so no task is accepted and then dropped.
 func (p *pool) exchange(handled []*task) (tasks []*task, over bool) {
-	const most = 1024 // at a time, so that feeds and workers do not wait for a long line
+	// Room is freed only here, so feeds and workers would wait for a long row of tasks to be handled.
+	const most = 1024
 	p.m.mu.Lock()
 	defer p.m.mu.Unlock()
 	for i, t := range handled {
 		p.unhandled--
 		p.inputBytes -= len(t.input)
-		p.outputBytes -= len(t.output)
+		p.intake.release(t.claim)
 		handled[i] = nil
 	}
 	if p.room != nil && p.hasRoom() {
@@ -173,7 +178,10 @@ func (p *pool) exchange(handled []*task) (tasks []*task, over bool) {
 		p.phase = poolClosed
 	}
 	p.balance()
-	n := min(len(p.finished), most)
+	n := 0
+	for size := 0; n < min(len(p.finished), most) && size < workerlink.FullMessage; n++ {
+		size += int(p.finished[n].claim.bytes)
+	}
 	tasks, p.finished = p.finished[:n:n], p.finished[n:]
 	return tasks, over
 }
@@ -184,14 +192,22 @@ func (p *pool) close() {
 	p.phase = poolClosed
 	p.fail(ErrPoolClosed)
 	p.ask(0)
+	p.endSearch()
 	for _, t := range p.m.tenants {
 		if w, ok := t.(*poolWorker); ok && w.pool == p && !p.m.leaving() {
 			w.dismiss()
 		}
 	}
-	p.replay, p.unfinished, p.queue, p.retries, p.finished = nil, nil, nil, nil, nil
+	for _, t := range p.unfinished {
+		if t.setback != nil {
+			t.setback.close()
+		}
+	}
+	p.unfinished, p.queue, p.returned, p.retries, p.finished = nil, nil, nil, nil, nil
+	p.m.log.Info("a pool has ended", "name", p.options.Name, "succeeded", p.succeeded, "failed", p.failed, "replayed", p.replayed)
 	p.m.mu.Unlock()
 	p.feeds.Wait()
+	p.replay.Close()
 }
 
 func (p *pool) feed(produce func(context.Context) error) error {
@@ -218,7 +234,7 @@ func (p *pool) feed(produce func(context.Context) error) error {
 	return nil
 }
 
-func (p *pool) hasRoom() bool { return p.unhandled < p.options.Backlog && p.inputBytes < maxHeld }
+func (p *pool) hasRoom() bool { return p.unhandled < p.options.Backlog && p.inputBytes < maxInputBytes }
 
 func (p *pool) awaitRoom() error {
 	for p.life.Err() == nil {

@@ -12,14 +12,24 @@ import (
 // starvationTime is how long a pool goes without any container before excluded hosts are readmitted.
 const starvationTime = 30 * time.Second
 
-// balance brings the workers and the work into line. It follows every change to either.
+// balance hands out tasks, and asks for as many containers as are missing. It is called after
+// every change to the tasks or the workers.
 func (p *pool) balance() {
 	if p.phase != poolRunning || p.life.Err() != nil {
 		return
 	}
-	p.dispatch()
-	wanted := min(len(p.unfinished)-p.usable, p.options.MaxWorkers-p.held)
-	if wanted > 0 {
+	if len(p.idle) > 0 || len(p.intake.line) > 0 {
+		now := time.Now()
+		p.admitReports(now)
+		p.dispatch(now)
+	}
+	wanted := len(p.unfinished) - p.usable
+	if p.storageChecks > 0 {
+		wanted = 0
+	} else if len(p.retries) > 0 && p.search.running(time.Now()) {
+		wanted = max(wanted, 1)
+	}
+	if wanted = min(wanted, p.options.MaxWorkers-p.held); wanted > 0 {
 		wanted -= p.m.expected(p.options.Name)
 	}
 	p.ask(max(wanted, 0))
@@ -59,6 +69,9 @@ func (p *pool) granted(a amrmclient.Allocation) {
 		return
 	}
 	p.m.tenants[a.Container.ID] = p.newWorker(a.Container)
+	if p.search.running(time.Now()) && !slices.Contains(p.search.avoided, a.Container.Node.Host) {
+		p.endSearch()
+	}
 	p.balance()
 }
 
@@ -80,25 +93,15 @@ func (p *pool) tick(now time.Time) {
 	for len(p.idle) > 0 && p.usable > len(p.unfinished) && now.Sub(p.idle[0].since) >= p.options.IdleTimeout {
 		p.idle[0].dismiss()
 	}
+	for _, w := range slices.Clone(p.idle) {
+		if p.m.hosts.excluded(w.host()) {
+			w.dismiss()
+		}
+	}
 	if p.usable > 0 || len(p.requests) == 0 {
 		p.lastHeld = now
 	} else if now.Sub(p.lastHeld) >= starvationTime {
 		p.m.hosts.readmit(now)
 	}
 	p.balance()
-}
-
-// falseStart notes a worker that failed outside any task. The pool gives up when there have been
-// more of them in a row than a bad host or two would explain.
-func (p *pool) falseStart(f FailedError) {
-	f.What = "a worker"
-	p.m.noteFailure(f)
-	p.m.hosts.failed(f.Container.Node, nil, time.Now())
-	if len(p.unfinished) == 0 {
-		return
-	}
-	if p.falseStarts++; p.connected == 0 && p.falseStarts >= maxStrikes+2*min(len(p.unfinished), p.options.MaxWorkers) {
-		f.What, f.Tries = "starting a worker", p.falseStarts
-		p.fail(&f)
-	}
 }

@@ -1,8 +1,6 @@
 package appmaster
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -11,20 +9,15 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-const (
-	// lostTimeout is how long a worker whose stream broke has to come back or be reported dead.
-	// The ResourceManager may take ten minutes to miss a node.
-	lostTimeout = 30 * time.Second
-	// exitTimeout is how long a dismissed worker has to exit by itself.
-	exitTimeout = 5 * time.Second
-)
+// exitTimeout is how long a dismissed worker has to exit by itself.
+const exitTimeout = 5 * time.Second
 
 type workerPhase int
 
 const (
 	workerStarting workerPhase = iota
 	workerConnected
-	// workerLost keeps its tasks, since only its completion tells whether one was to blame.
+	// workerLost has lost its stream. It keeps its tasks until it is known whether one was to blame.
 	workerLost
 	workerDismissed
 	workerReleased
@@ -39,37 +32,53 @@ type poolWorker struct {
 	// since is when it entered its phase, became idle or was given tasks.
 	since time.Time
 
-	// tasks are those that it has yet to account for, of the assigned ones in its last batch.
+	// tasks are those that it has not reported on yet, out of the assigned ones of its last batch.
+	// batch is the most that it gets next.
 	tasks           []*task
 	assigned, batch int
 	completed       int
+	// timedFrom is when TaskTimeout began for its current task, and zero while that is not timed.
+	timedFrom time.Time
+	// announced is the report that it waits to send, or is sending.
+	announced claim
+
+	// probing says that its node is being asked about it, and probed is when that last ended.
+	probing bool
+	probed  time.Time
 }
 
 func (p *pool) newWorker(c yarn.Container) *poolWorker {
+	w := &poolWorker{pool: p, container: c, since: time.Now(), batch: 1}
 	p.held++
-	p.usable++
-	return &poolWorker{pool: p, container: c, since: time.Now(), batch: 1}
+	w.count(+1)
+	return w
 }
 
-// enter changes the phase, and keeps the pool's counts true.
-func (w *poolWorker) enter(phase workerPhase) {
+func (w *poolWorker) host() string { return w.container.Node.Host }
+
+// count adds the worker to the pool's counts for its phase, or with -1 takes it away.
+func (w *poolWorker) count(n int) {
 	p := w.pool
-	count := func(n int) {
-		if w.phase <= workerConnected {
-			p.usable += n
-		}
-		if w.phase == workerConnected {
-			p.connected += n
+	if w.phase <= workerConnected {
+		p.usable += n
+		if p.usableOn[w.host()] += n; p.usableOn[w.host()] == 0 {
+			delete(p.usableOn, w.host())
 		}
 	}
+	if w.phase == workerConnected {
+		p.connected += n
+	}
+}
+
+// enter changes the phase, and forgets the worker's stream.
+func (w *poolWorker) enter(phase workerPhase) {
 	if w.phase == workerConnected && len(w.tasks) == 0 {
-		if i := slices.Index(p.idle, w); i >= 0 {
-			p.idle = slices.Delete(p.idle, i, i+1)
-		}
+		w.pool.removeIdle(w)
 	}
-	count(-1)
+	w.dropAnnouncement()
+	w.count(-1)
 	w.phase, w.since, w.link = phase, time.Now(), nil
-	count(+1)
+	w.count(+1)
 }
 
 func (w *poolWorker) attached(l *link, hello *pb.Hello) error {
@@ -81,6 +90,7 @@ func (w *poolWorker) attached(l *link, hello *pb.Hello) error {
 	}
 	w.link.close(errReplaced)
 	w.enter(workerConnected)
+	w.blameBreak()
 	w.requeueAll() // A worker drops its tasks with its stream.
 	w.link = l
 	w.pool.idle = append(w.pool.idle, w)
@@ -100,11 +110,18 @@ func (w *poolWorker) reported(l *link, report *pb.Report) {
 	if w.link != l || len(w.tasks) == 0 || p.phase != poolRunning {
 		return
 	}
+	large := w.dropAnnouncement()
+	if report.NextSize > 0 {
+		w.announce(report.NextSize)
+		p.balance()
+		return
+	}
 	stuck := false
+	w.timedFrom = time.Now()
 	for _, outcome := range report.Outcomes {
 		stuck = stuck || outcome.Verdict == pb.Verdict_VERDICT_STUCK
 		if t := w.take(outcome.Task); t != nil && !t.done {
-			w.conclude(t, outcome)
+			w.conclude(t, outcome, large)
 		}
 	}
 	for _, id := range report.Returned {
@@ -114,7 +131,7 @@ func (w *poolWorker) reported(l *link, report *pb.Report) {
 		w.batch, w.assigned = 1, 0
 	}
 	switch {
-	case stuck || len(w.tasks) == 0 && p.m.hosts.excluded(w.container.Node.Host):
+	case stuck || len(w.tasks) == 0 && p.m.hosts.excluded(w.host()):
 		w.dismiss()
 	case len(w.tasks) == 0:
 		if report.Quick {
@@ -140,16 +157,19 @@ func (w *poolWorker) take(id uint64) *task {
 	return t
 }
 
-func (w *poolWorker) conclude(t *task, outcome *pb.Outcome) {
+func (w *poolWorker) conclude(t *task, outcome *pb.Outcome, large bool) {
 	p := w.pool
-	p.falseStarts = 0
+	p.falseStarts, t.claim.large = 0, large
 	if outcome.Verdict != pb.Verdict_VERDICT_SUCCEEDED {
 		p.charge(t, reportedFailure(w.container, outcome), outcome.Verdict == pb.Verdict_VERDICT_HOPELESS)
 		return
 	}
 	w.completed++
 	p.m.history.completed++
-	p.m.hosts.succeeded(w.container.Node.Host)
+	p.m.hosts.endStreak(w.host())
+	if t.setback != nil {
+		p.m.hosts.succeededElsewhere(&t.setback.trail)
+	}
 	p.journal.Record(t.input, outcome.Data)
 	p.finish(t, outcome.Data, nil)
 }
@@ -162,7 +182,7 @@ func (w *poolWorker) requeueAll() {
 	w.tasks = nil
 }
 
-// dismiss has a connected worker exit by itself, so that it ends with 0, and releases any other.
+// dismiss tells a connected worker to exit, so that its container ends with 0. Any other is released.
 func (w *poolWorker) dismiss() {
 	if w.phase == workerConnected {
 		w.link.close(errDismissed)
@@ -174,21 +194,9 @@ func (w *poolWorker) dismiss() {
 }
 
 func (w *poolWorker) release() {
+	w.link.close(errDismissed)
 	w.enter(workerReleased)
 	w.pool.m.rm.Release(w.container.ID)
-}
-
-func (w *poolWorker) tick(now time.Time) {
-	switch p, waited := w.pool, now.Sub(w.since); {
-	case w.phase == workerStarting && waited >= p.options.StartTimeout:
-		w.dismiss()
-		p.falseStart(FailedError{Container: w.container, Err: timeoutError(fmt.Sprintf("it did not report in within %v; does it call worker.Serve?", p.options.StartTimeout))})
-	case w.phase == workerLost && waited >= lostTimeout:
-		w.dismiss()
-		p.m.noteFailure(FailedError{What: "a worker", Container: w.container, Err: errors.New("its connection broke, and it did not come back")})
-	case w.phase == workerDismissed && waited >= exitTimeout:
-		w.release()
-	}
 }
 
 func (w *poolWorker) ended(status yarn.ContainerStatus) {
@@ -197,35 +205,17 @@ func (w *poolWorker) ended(status yarn.ContainerStatus) {
 	w.enter(workerReleased)
 	p.held--
 	if !expected && p.phase == poolRunning {
-		w.blame(status)
+		w.blameExit(status)
 	}
 	w.requeueAll()
 	p.balance()
 }
 
-// blame finds who pays for a container that ended unasked.
-func (w *poolWorker) blame(status yarn.ContainerStatus) {
-	p, f := w.pool, exitFailure(w.container, status)
-	switch {
-	case clusterAtFault(status):
-	case len(w.tasks) == 0:
-		p.falseStart(f)
-		return
-	case len(w.tasks) == 1 && !w.tasks[0].done:
-		p.charge(w.take(uint64(w.tasks[0].id)), f, false)
-		return
-	default:
-		for _, t := range w.tasks {
-			t.alone = true
-		}
+func (w *poolWorker) startingSince() time.Time {
+	if w.phase == workerStarting {
+		return w.since
 	}
-	f.What = "a worker"
-	p.m.noteFailure(f)
-}
-
-// clusterAtFault leaves out a start that failed: free tries at that could go on for ever.
-func clusterAtFault(status yarn.ContainerStatus) bool {
-	return status.Cause.Blame() == yarn.BlameCluster && status.Cause != yarn.ExitStartFailed
+	return time.Time{}
 }
 
 func (w *poolWorker) describe() (yarn.Container, statuspage.Worker) {
@@ -233,6 +223,9 @@ func (w *poolWorker) describe() (yarn.Container, statuspage.Worker) {
 	row.State = [...]string{"starting", "idle", "out of reach", "leaving", "leaving"}[w.phase]
 	if w.phase == workerConnected && len(w.tasks) > 0 {
 		row.State, row.Work = "busy", w.tasks[0].String()
+	}
+	if w.announced.bytes > 0 {
+		row.State = "sending results"
 	}
 	return w.container, row
 }

@@ -3,8 +3,6 @@ package appmaster_test
 import (
 	"context"
 	"errors"
-	"io"
-	"io/fs"
 	"math/rand/v2"
 	"strconv"
 	"strings"
@@ -16,8 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/yarnkit/yarnkit/appmaster"
-	"github.com/yarnkit/yarnkit/hadoopfs"
-	"github.com/yarnkit/yarnkit/worker"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarntest"
 )
@@ -136,62 +132,6 @@ func TestASurvivorThatNeverCallsIsReplaced(t *testing.T) {
 		require.NoError(t, w.run(numbers(9, appmaster.PoolOptions{MaxWorkers: 2}, got)))
 		requireSquares(t, 9, got)
 		assert.Len(t, w.processes(), 4)
-	})
-}
-
-// flakyFS refuses to create and list files while it is down.
-type flakyFS struct {
-	hadoopfs.FS
-	down atomic.Bool
-}
-
-func (f *flakyFS) Create(ctx context.Context, name string, content io.Reader, perm fs.FileMode) error {
-	if f.down.Load() {
-		return errors.New("safe mode")
-	}
-	return f.FS.Create(ctx, name, content, perm)
-}
-
-func (f *flakyFS) ReadDir(ctx context.Context, name string) ([]hadoopfs.FileInfo, error) {
-	if f.down.Load() {
-		return nil, errors.New("no answer")
-	}
-	return f.FS.ReadDir(ctx, name)
-}
-
-func TestAPoolWhoseJournalCouldNotBeReadCanBeMadeAgain(t *testing.T) {
-	inBubble(t, nil, nil, func(t *testing.T, w *world) {
-		fsys := &flakyFS{FS: hadoopfs.Local()}
-		w.options.FileSystem, w.options.StateDir = fsys, t.TempDir()
-		w.crashAfter(time.Second, func(ctx context.Context, _ *appmaster.Master) error { return sleep(ctx, time.Hour) })
-		require.NoError(t, w.run(func(ctx context.Context, m *appmaster.Master) error {
-			empty := numbers(0, appmaster.PoolOptions{}, nil)
-			fsys.down.Store(true)
-			assert.ErrorContains(t, empty(ctx, m), "reading the journal")
-			fsys.down.Store(false)
-			return empty(ctx, m)
-		}))
-	})
-}
-
-func TestTheJournalCatchesUpAfterAnOutageOfTheUsersFileSystem(t *testing.T) {
-	fsys := &flakyFS{FS: hadoopfs.Local()}
-	fsys.down.Store(true)
-	inBubble(t, nil, func(ctx context.Context, w *world, p *yarntest.Process) int {
-		options := w.workerOptions(p)
-		options.FileSystem = fsys
-		return exitCode(p, worker.Serve(ctx, options, func(ctx context.Context, n int) (int, error) { return n * n, sleep(ctx, 10*time.Second) }))
-	}, func(t *testing.T, w *world) {
-		w.options.FileSystem, w.options.StateDir = fsys, t.TempDir()
-		options, first, second := appmaster.PoolOptions{MaxWorkers: 1}, results{}, results{}
-		time.AfterFunc(45*time.Second, func() { fsys.down.Store(false) })
-		w.crashAfter(65*time.Second, numbers(10, options, first))
-		require.NoError(t, w.run(numbers(10, options, second)))
-		require.Len(t, first, 6)
-		for n := range first {
-			assert.True(t, second[n].Replayed)
-		}
-		assert.Len(t, w.processes(), 1)
 	})
 }
 

@@ -6,11 +6,12 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"time"
 
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/pace"
 )
+
+const addressFile = "channel"
 
 // A stateDir is the folder that outlives an attempt. It is nil in an application without one.
 //
@@ -57,21 +58,25 @@ func (s *stateDir) addressLocation() string {
 	case s == nil:
 		return ""
 	case s.custom:
-		return s.path("channel")
+		return s.path(addressFile)
 	default:
-		return s.fsys.URL(s.path("channel"))
+		return s.fsys.URL(s.path(addressFile))
 	}
 }
 
-// publishAddress keeps trying, and holds nothing up: only survivors depend on it.
+// publishAddress tries until it succeeds. Nothing waits for it, since only survivors need the file.
 func (m *Master) publishAddress() {
-	for m.state != nil {
-		err := m.state.write(m.life, m.state.path("channel"), []byte(m.address+"\n"))
+	for tries := 1; m.state != nil; tries++ {
+		err := tryStorage(m.life, storageTimeout/4, func(ctx context.Context) error {
+			return m.state.write(ctx, m.state.path(addressFile), []byte(m.address+"\n"))
+		})
 		if err == nil || m.life.Err() != nil {
 			return
 		}
-		m.warn(fmt.Errorf("publishing the ApplicationMaster's address: %w", err))
-		if pace.Sleep(m.life, 10*time.Second) != nil {
+		if tries == 1 {
+			m.warn(fmt.Errorf("publishing the ApplicationMaster's address: %w", err))
+		}
+		if pace.Sleep(m.life, longestStoragePause) != nil {
 			return
 		}
 	}

@@ -50,8 +50,8 @@ func (h *history) add(i incident) {
 	h.incidents = h.incidents[max(0, len(h.incidents)-maxIncidents):]
 }
 
-// serveStatus returns the page's URL. The web proxy proves nothing to an ApplicationMaster, so the
-// page is kept from others by a path that only the ResourceManager is told.
+// serveStatus returns the page's URL. An ApplicationMaster cannot tell the web proxy from any other
+// caller, so the page has a secret path that only the ResourceManager is told.
 func (m *Master) serveStatus() (string, error) {
 	if m.options.NoStatusPage {
 		return "", nil
@@ -62,7 +62,7 @@ func (m *Master) serveStatus() (string, error) {
 	}
 	path := "/" + rand.Text() + "/"
 	server := &http.Server{
-		Handler:     statuspage.Handler(path, m.snapshot),
+		Handler:     statuspage.Handler(path, m.snapshot, m.waitingReport),
 		ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute,
 		ErrorLog: slog.NewLogLogger(m.log.Handler(), slog.LevelWarn),
 	}
@@ -82,6 +82,7 @@ func (m *Master) snapshot() statuspage.Page {
 		Attempt: m.Attempt(), Started: m.history.started, Now: time.Now(),
 		Throughput: m.history.throughput.Clone(), Excluded: m.hosts.list(), IncidentCount: m.history.incidentCount,
 	}
+	page.Waiting = m.waitingFor(page.Now)
 	for _, g := range m.groups {
 		page.Groups = append(page.Groups, g.summary())
 	}

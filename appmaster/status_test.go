@@ -71,3 +71,36 @@ func TestTheStatusPageCanBeTurnedOff(t *testing.T) {
 		assert.Empty(t, registrations()[0].GetTrackingUrl())
 	})
 }
+
+func TestAGangThatDoesNotFitSaysSoInAndBetweenItsRounds(t *testing.T) {
+	inBubble(t, room(7), nil, func(t *testing.T, w *world) {
+		why := w.watchWaiting()
+		wait := w.start(func(ctx context.Context, m *appmaster.Master) error {
+			ctx, cancel := context.WithTimeout(ctx, 5*time.Minute+time.Second)
+			defer cancel()
+			return m.RunGang(ctx, appmaster.GangOptions{Size: 9})
+		})
+		for range 30 {
+			time.Sleep(10 * time.Second)
+			assert.Equal(t, `gang-too-large: The gang "gang" does not fit: it needs 9 containers at once, and has been granted at most 7.`, why())
+		}
+		assert.ErrorIs(t, wait(), context.DeadlineExceeded)
+	})
+}
+
+func TestWorkersThatAreStillFetchingFilesAreNamed(t *testing.T) {
+	inBubble(t, nil, func(ctx context.Context, w *world, p *yarntest.Process) int {
+		time.Sleep(2 * time.Minute)
+		return squares(time.Minute)(ctx, w, p)
+	}, func(t *testing.T, w *world) {
+		why, wait := w.watchWaiting(), w.start(numbers(3, appmaster.PoolOptions{}, results{}))
+		oldest := w.await(3)[0]
+		assert.Empty(t, why())
+		time.Sleep(time.Minute)
+		assert.Contains(t, why(), "containers-starting: The container "+oldest.ID.String()+" on "+oldest.Node.Host+" and 2 more have not reported in")
+		time.Sleep(90 * time.Second)
+		assert.Empty(t, why())
+		require.NoError(t, wait())
+		assert.Len(t, w.processes(), 3)
+	})
+}

@@ -9,11 +9,15 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// adoptionTimeout is how long a survivor is kept without a pool that takes it.
-const adoptionTimeout = time.Minute
+const (
+	// adoptionTimeout is how long a survivor is kept without a pool that takes it.
+	adoptionTimeout = time.Minute
+	// survivorsKnownAfter is how long after registering the ResourceManager may still be finding survivors.
+	survivorsKnownAfter = 40 * time.Second
+)
 
 // A survivor is a container of an earlier attempt. YARN does not say what it was for, so until it
-// says hello every pool counts on it.
+// connects, every pool expects it and asks for one container fewer.
 type survivor struct {
 	m         *Master
 	container yarn.Container
@@ -27,9 +31,17 @@ func (m *Master) onSurvivors(_ context.Context, containers []yarn.Container) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, c := range containers {
+		m.hosts.saw(c.Node)
 		s := &survivor{m: m, container: c, deadline: time.Now().Add(adoptionTimeout)}
 		m.tenants[c.ID], m.unclaimed[c.ID] = s, s
 	}
+}
+
+// holdSurvivors keeps survivors from being released until done is called. It is for the time in
+// which a pool or gang reads its state, which an outage can make long.
+func (m *Master) holdSurvivors() (done func()) {
+	m.locked(func() { m.reading++ })
+	return func() { m.locked(func() { m.reading-- }) }
 }
 
 // expected counts the survivors that may yet join a group.
@@ -72,6 +84,9 @@ func (s *survivor) release() {
 }
 
 func (s *survivor) tick(now time.Time) {
+	if s.m.reading > 0 {
+		s.deadline = now.Add(adoptionTimeout)
+	}
 	if !s.released && now.After(s.deadline) {
 		s.release()
 	}
@@ -79,6 +94,7 @@ func (s *survivor) tick(now time.Time) {
 
 func (s *survivor) reported(*link, *pb.Report) {}
 func (s *survivor) detached(*link)             {}
+func (s *survivor) startingSince() time.Time   { return time.Time{} }
 func (s *survivor) ended(yarn.ContainerStatus) { delete(s.m.unclaimed, s.container.ID) }
 
 func (s *survivor) describe() (yarn.Container, statuspage.Worker) {

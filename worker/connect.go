@@ -84,6 +84,9 @@ func (f *finder) readAddress(ctx context.Context) (err error) {
 	if name == "" {
 		return nil
 	}
+	// A file system that has frozen must not keep the worker from trying the address that it has.
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
 	if fsys == nil {
 		fsys, name, err = hadoopfs.Open(f.Config, name, f.caller().ForStorage())
 		if err != nil {
@@ -163,7 +166,7 @@ func (s *session) receive() (*pb.Order, error) {
 	return order, err
 }
 
-// send reports nothing: gRPC gives the reason for a broken stream to the receiver.
+// send returns no error, since gRPC tells the receiving side of the stream why it broke.
 func (s *session) send(report *pb.Report) { _ = s.stream.Send(report) }
 
 func (s *session) close() {

@@ -19,7 +19,7 @@ type Member struct {
 	Generation int
 	// Peers holds the host:port of each member's Listener, by rank. All are already listening.
 	Peers []string
-	// Listener is this member's own. It checks no callers. Join closes it when the work returns or
+	// Listener is this member's own. It accepts any caller. Join closes it when the work returns or
 	// its context ends, which interrupts Accept.
 	Listener net.Listener
 }
@@ -45,7 +45,11 @@ func Join(ctx context.Context, options Options, work func(context.Context, Membe
 	defer listener.Close()
 	f.hello.Address = address
 
+	ctx, leave := context.WithCancelCause(ctx)
+	defer leave(nil)
+	stopWatching := f.watchApplication(ctx, leave)
 	s, err := f.find(ctx)
+	stopWatching()
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,8 @@ type Options struct {
 	// Patience is how long the worker goes on looking for an ApplicationMaster, at its start and
 	// each time that it loses one. Zero means 15 minutes, which outlasts the 10 that YARN takes to
 	// replace an ApplicationMaster whose node has died; but only one minute for a worker that has
-	// never managed to connect, so that a blocked port is soon reported.
+	// never managed to connect, so that a blocked port is soon reported. Meanwhile the worker
+	// asks the ResourceManager every 10 seconds, and leaves at once if the application has ended.
 	Patience time.Duration
 	// Logger is told of failed tasks, and when the ApplicationMaster is lost and found. If it is
 	// nil, that goes to yarnkit.log in the container's log folder, which keeps the last 1 to 2 MiB.

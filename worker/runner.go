@@ -132,8 +132,11 @@ func (r *runner) note(outcome *pb.Outcome) {
 }
 
 func (r *runner) flush() {
-	// Once the session has ended, a failure may be no more than its echo.
+	// Once the session has ended, a task may have failed only because its context was cancelled.
 	if len(r.outcomes)+len(r.returned) > 0 && r.ctx.Err() == nil {
+		if r.size > workerlink.SmallReport {
+			r.send(&pb.Report{NextSize: uint64(r.size)})
+		}
 		r.send(&pb.Report{Outcomes: r.outcomes, Returned: r.returned, Quick: time.Since(r.began) < batchTime/4})
 	}
 	r.outcomes, r.returned, r.size = nil, nil, 0

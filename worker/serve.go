@@ -24,8 +24,8 @@ const maxErrorText = 8 << 10
 // more than once, so what it does must be safe to repeat.
 //
 // Serve outlives the ApplicationMaster, and works for the next attempt. It returns nil when the
-// pool has no more use for the worker, and an error if ctx ends or no ApplicationMaster is found
-// within [Options.Patience]. A call that ignores its context may then still be running.
+// pool has no more use for the worker or the application has ended. It returns an error if ctx ends
+// or no ApplicationMaster is found within [Options.Patience]. A call that ignores its context may then still be running.
 func Serve[In, Out any](ctx context.Context, options Options, task func(context.Context, In) (Out, error)) error {
 	if task == nil {
 		return errors.New("worker.Serve needs a function")
@@ -34,12 +34,16 @@ func Serve[In, Out any](ctx context.Context, options Options, task func(context.
 	if err != nil {
 		return err
 	}
+	ctx, leave := context.WithCancelCause(ctx)
+	defer leave(nil)
 	for {
+		stopWatching := f.watchApplication(ctx, leave)
 		s, err := f.find(ctx)
+		stopWatching()
 		if err == nil {
-			err = f.serve(ctx, s, encoded(task))
+			err = f.serve(ctx, leave, s, encoded(task))
 		}
-		if errors.Is(err, errDismissed) {
+		if errors.Is(err, errDismissed) || errors.Is(err, errApplicationEnded) {
 			return nil
 		}
 		if err != nil {
@@ -49,7 +53,7 @@ func Serve[In, Out any](ctx context.Context, options Options, task func(context.
 }
 
 // serve returns nil if the worker should look for an ApplicationMaster again.
-func (f *finder) serve(ctx context.Context, s *session, call taskFunc) error {
+func (f *finder) serve(ctx context.Context, leave context.CancelCauseFunc, s *session, call taskFunc) error {
 	f.Logger.Info("working for the ApplicationMaster", "address", f.address)
 	r := &runner{session: s, call: call, log: f.Logger, stderr: f.stderrTail}
 	r.run()
@@ -60,6 +64,7 @@ func (f *finder) serve(ctx context.Context, s *session, call taskFunc) error {
 	if ctx.Err() == nil && !errors.Is(reason, errDismissed) && !errors.Is(reason, errStuck) {
 		f.Logger.Warn("lost the ApplicationMaster", "error", reason)
 		final, wait = false, f.Patience
+		defer f.watchApplication(ctx, leave)()
 	}
 	stopped := r.awaitStop(ctx, wait)
 	switch {
@@ -74,7 +79,7 @@ func (f *finder) serve(ctx context.Context, s *session, call taskFunc) error {
 	}
 }
 
-// A taskFunc is the user's function, from JSON to an outcome that lacks its task id.
+// A taskFunc calls the user's function on an input in JSON. The caller fills in the outcome's task id.
 type taskFunc func(ctx context.Context, input []byte) *pb.Outcome
 
 func encoded[In, Out any](task func(context.Context, In) (Out, error)) taskFunc {

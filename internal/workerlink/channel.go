@@ -35,13 +35,19 @@ const (
 	MaxValue = 16 << 20
 	// FullMessage is the size at which nothing more is added to a message.
 	FullMessage = 1 << 20
+	// SmallReport is the most bytes of results that a worker sends without announcing them first.
+	SmallReport = 16 << 10
 	// StderrTail is how many bytes of standard error go with a failure.
 	StderrTail = 2 << 10
+	// MaxMessage is the most bytes that either side accepts in one message.
+	MaxMessage = MaxValue + 2*FullMessage
 
-	maxMessage = MaxValue + 2*FullMessage
+	// streamWindow is how much a worker can send that the ApplicationMaster has not asked for. By
+	// default gRPC would let it grow to 16 MiB. connectionWindow only keeps a fast link busy.
+	streamWindow, connectionWindow = 64 << 10, 4 << 20
 
 	// A peer that has died without closing its connection is noticed within the sum of these.
-	pingInterval, pingTimeout = 15 * time.Second, 45 * time.Second
+	pingInterval, pingTimeout = 10 * time.Second, 20 * time.Second
 )
 
 // NewServer returns a server that admits only the workers of the application that holds creds.
@@ -52,7 +58,8 @@ func NewServer(creds *auth.Credentials) (*grpc.Server, error) {
 	}
 	return grpc.NewServer(
 		grpc.Creds(credentials.NewTLS(config)),
-		grpc.MaxRecvMsgSize(maxMessage),
+		grpc.MaxRecvMsgSize(MaxMessage),
+		grpc.StaticStreamWindowSize(streamWindow), grpc.StaticConnWindowSize(connectionWindow),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: pingInterval, Timeout: pingTimeout}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: pingInterval / 2}),
 		grpc.WaitForHandlers(true),
@@ -72,7 +79,7 @@ func NewDialer(creds *auth.Credentials, dial yarn.Dialer) (*Dialer, error) {
 	return &Dialer{[]grpc.DialOption{
 		grpc.WithTransportCredentials(credentials.NewTLS(config)),
 		grpc.WithContextDialer(func(ctx context.Context, address string) (net.Conn, error) { return dial(ctx, "tcp", address) }),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessage)),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(MaxMessage)),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: pingInterval, Timeout: pingTimeout}),
 	}}, nil
 }

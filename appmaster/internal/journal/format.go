@@ -13,12 +13,13 @@
 package journal
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 )
 
 const (
@@ -26,14 +27,14 @@ const (
 	header = magic + "1\n"
 	suffix = ".journal"
 
-	keyDigits   = 2 * len(Key{})
-	trailerSize = len("end 00000000\n")
+	trailerStart = "end "
+	keyDigits    = 2 * len(Key{})
+	// maxResult is more than any pool accepts.
+	maxResult = 64 << 20
 )
 
-var errDamaged = errors.New("the segment is damaged")
-
-// A Key stands for an input. Tasks are known by it and not by their number, so an attempt may add
-// them in any order.
+// A Key stands for an input. The journal identifies tasks by it and not by their number, so an
+// attempt may add them in any order.
 type Key [16]byte
 
 // KeyOf returns the key of an encoded input.
@@ -42,45 +43,92 @@ func KeyOf(input []byte) Key {
 	return Key(sum[:len(Key{})])
 }
 
-func appendRecord(records []byte, key Key, result []byte) []byte {
-	records = append(hex.AppendEncode(records, key[:]), ' ')
-	return append(append(records, result...), '\n')
+func trailer(checksum uint32) string { return fmt.Sprintf("%s%08x\n", trailerStart, checksum) }
+
+// A formatError is a segment that was read, and cannot be understood.
+type formatError string
+
+func (e formatError) Error() string { return string(e) }
+
+const errDamaged = formatError("the segment is damaged")
+
+// A scanner reads a segment in pieces, so that it never holds a long result.
+type scanner struct {
+	in       *bufio.Reader
+	checksum uint32
 }
 
-func seal(records []byte) []byte {
-	segment := make([]byte, 0, len(header)+len(records)+trailerSize)
-	segment = append(append(segment, header...), records...)
-	return append(segment, trailer(segment)...)
-}
-
-func trailer(body []byte) string { return fmt.Sprintf("end %08x\n", crc32.ChecksumIEEE(body)) }
-
-// A record locates a result in its segment.
-type record struct {
-	key          Key
-	offset, size int
-}
-
-func parse(segment []byte) ([]record, error) {
-	first, _, whole := bytes.Cut(segment, []byte("\n"))
-	if version, ours := bytes.CutPrefix(first, []byte(magic)); ours && whole && string(version) != "1" {
-		return nil, fmt.Errorf("the segment is of version %.20q, and this program reads version 1", version)
+// scan reads one segment, and passes each result to visit: in one piece if it is short, and
+// otherwise in several. The pieces are valid only during the call. They can be trusted only once
+// scan has returned nil, since the checksum comes last.
+func scan(in *bufio.Reader, visit func(key Key, piece []byte, last bool)) error {
+	s := scanner{in: in}
+	if err := s.readHeader(); err != nil {
+		return err
 	}
-	end := len(segment) - trailerSize
-	if end < len(header) || !bytes.HasPrefix(segment, []byte(header)) || string(segment[end:]) != trailer(segment[:end]) {
-		return nil, errDamaged
-	}
-	var records []record
-	offset := len(header)
-	for line := range bytes.Lines(segment[offset:end]) {
-		r := record{offset: offset + keyDigits + 1, size: len(line) - keyDigits - 2}
-		if r.size < 1 || line[keyDigits] != ' ' {
-			return nil, errDamaged
+	for {
+		before := s.checksum
+		line, whole, err := s.next()
+		if err != nil {
+			return err
 		}
-		if _, err := hex.Decode(r.key[:], line[:keyDigits]); err != nil {
-			return nil, errDamaged
+		if bytes.HasPrefix(line, []byte(trailerStart)) {
+			return s.checkEnd(string(line) == trailer(before))
 		}
-		records, offset = append(records, r), offset+len(line)
+		var key Key
+		if len(line) < keyDigits+len(" x\n") || line[keyDigits] != ' ' {
+			return errDamaged
+		}
+		if _, err := hex.Decode(key[:], line[:keyDigits]); err != nil {
+			return errDamaged
+		}
+		line = line[keyDigits+1:]
+		for size := len(line); !whole; size += len(line) {
+			if size > maxResult {
+				return errDamaged
+			}
+			visit(key, line, false)
+			if line, whole, err = s.next(); err != nil {
+				return err
+			}
+		}
+		visit(key, line[:len(line)-1], true)
 	}
-	return records, nil
+}
+
+// next returns a line with its line end, or as much of it as the buffer holds.
+func (s *scanner) next() (line []byte, whole bool, err error) {
+	line, err = s.in.ReadSlice('\n')
+	s.checksum = crc32.Update(s.checksum, crc32.IEEETable, line)
+	switch err { //nolint:errorlint // An error that wraps io.EOF is a broken connection, not the file's end.
+	case bufio.ErrBufferFull:
+		return line, false, nil
+	case io.EOF:
+		return nil, false, errDamaged
+	default:
+		return line, true, err
+	}
+}
+
+func (s *scanner) readHeader() error {
+	line, whole, err := s.next()
+	if err != nil || string(line) == header {
+		return err
+	}
+	if version, ours := bytes.CutPrefix(line, []byte(magic)); ours && whole {
+		return formatError(fmt.Sprintf("the segment is of version %.20q, and this program reads version 1", version[:len(version)-1]))
+	}
+	return errDamaged
+}
+
+// checkEnd makes sure that nothing follows the trailer.
+func (s *scanner) checkEnd(trailerMatches bool) error {
+	switch _, err := s.in.ReadByte(); {
+	case err == nil || !trailerMatches:
+		return errDamaged
+	case err == io.EOF: //nolint:errorlint // As in next.
+		return nil
+	default:
+		return err
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"crypto/subtle"
 	_ "embed"
+	"encoding/json"
 	"html/template"
 	"net/http"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/yarnkit/yarnkit/internal/format/waiting"
 	"github.com/yarnkit/yarnkit/internal/text"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -26,6 +28,7 @@ const maxRows = 500
 type Page struct {
 	Attempt      yarn.AttemptID
 	Started, Now time.Time
+	Waiting      []waiting.Reason
 	Groups       []Group
 	Throughput   Series
 	Workers      []Worker
@@ -63,8 +66,9 @@ type Incident struct {
 //go:embed page.html
 var source string
 
-// Handler serves the page at path, which may be a secret, and nothing else.
-func Handler(path string, snapshot func() Page) http.Handler {
+// Handler serves the page at path, which may be a secret, and the report of what the attempt waits
+// for beneath it.
+func Handler(path string, snapshot func() Page, report func() waiting.Report) http.Handler {
 	page := template.Must(template.New("page").Funcs(template.FuncMap{
 		"number":   func(n int) string { return message.NewPrinter(language.English).Sprint(n) },
 		"clock":    func(t time.Time) string { return t.UTC().Format("Jan 2 15:04:05 UTC") },
@@ -78,13 +82,20 @@ func Handler(path string, snapshot func() Page) http.Handler {
 	want := []byte(strings.TrimRight(path, "/"))
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if subtle.ConstantTimeCompare([]byte(strings.TrimRight(r.URL.Path, "/")), want) != 1 {
+		asked, wantsReport := strings.CutSuffix(r.URL.Path, "/"+waiting.Path)
+		if subtle.ConstantTimeCompare([]byte(strings.TrimRight(asked, "/")), want) != 1 {
 			http.Error(w, "Open this page through the application's tracking URL.", http.StatusNotFound)
 			return
 		}
 		if r.Method != http.MethodGet && r.Method != http.MethodHead {
 			w.Header().Set("Allow", "GET, HEAD")
 			http.Error(w, "This page is read-only.", http.StatusMethodNotAllowed)
+			return
+		}
+		w.Header().Set("Cache-Control", "no-store")
+		if wantsReport {
+			w.Header().Set("Content-Type", "application/json")
+			_ = json.NewEncoder(w).Encode(report())
 			return
 		}
 		var body bytes.Buffer
@@ -95,8 +106,7 @@ func Handler(path string, snapshot func() Page) http.Handler {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:")
 		w.Header().Set("Referrer-Policy", "no-referrer")
-		w.Header().Set("Cache-Control", "no-store")
-		_, _ = body.WriteTo(w) // A reader who has left needs no telling.
+		_, _ = body.WriteTo(w) // This fails only if the reader has left.
 	})
 }
 

@@ -13,7 +13,7 @@ import (
 
 func render(t *testing.T, page Page) string {
 	w := httptest.NewRecorder()
-	Handler("/key/", func() Page { return page }).ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/key", nil))
+	Handler("/key/", func() Page { return page }, nil).ServeHTTP(w, httptest.NewRequest(http.MethodGet, "/key", nil))
 	require.Equal(t, http.StatusOK, w.Code, w.Body)
 	return w.Body.String()
 }

@@ -89,7 +89,10 @@ type Report struct {
 	// Tasks that the worker gives back unstarted.
 	Returned []uint64 `protobuf:"varint,3,rep,packed,name=returned,proto3" json:"returned,omitempty"`
 	// The batch has so far taken little enough time that a larger one would pay.
-	Quick         bool `protobuf:"varint,4,opt,name=quick,proto3" json:"quick,omitempty"`
+	Quick bool `protobuf:"varint,4,opt,name=quick,proto3" json:"quick,omitempty"`
+	// If set, this is the only field: the next report holds about this many bytes of results. The
+	// ApplicationMaster reads it once it has room.
+	NextSize      uint64 `protobuf:"varint,5,opt,name=next_size,json=nextSize,proto3" json:"next_size,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -150,6 +153,13 @@ func (x *Report) GetQuick() bool {
 		return x.Quick
 	}
 	return false
+}
+
+func (x *Report) GetNextSize() uint64 {
+	if x != nil {
+		return x.NextSize
+	}
+	return 0
 }
 
 // Hello introduces a worker.
@@ -484,12 +494,13 @@ var File_yarnkit_channel_channel_proto protoreflect.FileDescriptor
 
 const file_yarnkit_channel_channel_proto_rawDesc = "" +
 	"\n" +
-	"\x1dyarnkit/channel/channel.proto\x12\x0fyarnkit.channel\"\x9e\x01\n" +
+	"\x1dyarnkit/channel/channel.proto\x12\x0fyarnkit.channel\"\xbb\x01\n" +
 	"\x06Report\x12,\n" +
 	"\x05hello\x18\x01 \x01(\v2\x16.yarnkit.channel.HelloR\x05hello\x124\n" +
 	"\boutcomes\x18\x02 \x03(\v2\x18.yarnkit.channel.OutcomeR\boutcomes\x12\x1a\n" +
 	"\breturned\x18\x03 \x03(\x04R\breturned\x12\x14\n" +
-	"\x05quick\x18\x04 \x01(\bR\x05quick\"o\n" +
+	"\x05quick\x18\x04 \x01(\bR\x05quick\x12\x1b\n" +
+	"\tnext_size\x18\x05 \x01(\x04R\bnextSize\"o\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x1c\n" +
 	"\tcontainer\x18\x02 \x01(\tR\tcontainer\x12\x14\n" +
@@ -521,7 +532,7 @@ const file_yarnkit_channel_channel_proto_rawDesc = "" +
 	"\x11VERDICT_TIMED_OUT\x10\x03\x12\x11\n" +
 	"\rVERDICT_STUCK\x10\x042H\n" +
 	"\aChannel\x12=\n" +
-	"\x06Attach\x12\x17.yarnkit.channel.Report\x1a\x16.yarnkit.channel.Order(\x010\x01B5Z3github.com/yarnkit/yarnkit/internal/channelpbb\x06proto3"
+	"\x06Attach\x12\x17.yarnkit.channel.Report\x1a\x16.yarnkit.channel.Order(\x010\x01B9Z7github.com/yarnkit/yarnkit/internal/workerlink/pbb\x06proto3"
 
 var (
 	file_yarnkit_channel_channel_proto_rawDescOnce sync.Once
