@@ -13,6 +13,7 @@ import (
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/kerberos"
 	"github.com/yarnkit/yarnkit/internal/rpc"
@@ -156,8 +157,25 @@ func (d *doctor) checkStaging(ctx context.Context) (string, error) {
 		return "", ailment{err, "Ask an administrator for a home folder, or set yarnkit.staging-dir to another."}
 	case errors.Is(err, yarn.ErrUnreachable):
 		return "", ailment{err, "This machine must reach the file system: on HDFS, the NameNodes and the DataNodes."}
+	case err != nil:
+		return "", err
 	}
-	return url + " is writable", err
+	way, err := d.hdfsWay(ctx, url)
+	return url + " is writable" + way, err
+}
+
+// hdfsWay says how url is reached, if it is on HDFS.
+func (d *doctor) hdfsWay(ctx context.Context, url string) (string, error) {
+	fsys, _, err := hadoopfs.Open(d.rm.Config(), url, hadoopfs.Options{Credentials: d.credentials})
+	if err != nil {
+		return "", err
+	}
+	defer fsys.Close()
+	transport, err := hadoopfs.HDFSTransport(ctx, fsys)
+	return map[string]string{
+		"native":  ", through HDFS's own protocol",
+		"webhdfs": ", through WebHDFS, which is slower than HDFS's own protocol (see yarnkit.hdfs.transport)",
+	}[transport], err
 }
 
 // checkLogs never fails, as an application runs whether or not its logs can be read.

@@ -177,13 +177,18 @@ func TestClientsAndTheirErrorsPrintNoSecrets(t *testing.T) {
 	var log bytes.Buffer
 	logger := slog.New(slog.NewJSONHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	network := faultnet.New(nil)
-	fsys, _, err := hadoopfs.Open(config(t), "/", hadoopfs.Options{Credentials: holder, Logger: logger, Dial: network.Dial})
-	require.NoError(t, err)
-	defer fsys.Close()
+	openBy := func(transport string) hadoopfs.FS {
+		conf := config(t).With("yarnkit.hdfs.transport", transport).With("yarnkit.hdfs.max-wait", "1")
+		fsys, _, err := hadoopfs.Open(conf, "/", hadoopfs.Options{Credentials: holder, Logger: logger, Dial: network.Dial})
+		require.NoError(t, err)
+		t.Cleanup(func() { fsys.Close() })
+		return fsys
+	}
+	fsys, native := openBy("webhdfs"), openBy("native")
 	owner := connect(t, config(t), client.Options{Credentials: alice, Logger: logger})
 	byToken := connect(t, config(t), client.Options{Credentials: holder, Logger: logger})
 
-	values := []any{alice, holder, holder.Tokens(), holder.TokenFile(), owner.Options(), byToken.Options(), issuer, fsys}
+	values := []any{alice, holder, holder.Tokens(), holder.TokenFile(), owner.Options(), byToken.Options(), issuer, fsys, native}
 	fails := func(_ any, err error) {
 		require.Error(t, err)
 		values = append(values, err)
@@ -193,8 +198,11 @@ func TestClientsAndTheirErrorsPrintNoSecrets(t *testing.T) {
 	fails(fsys.Stat(patiently(t), "/missing"))
 	network.Refuse(cluster(t).DataNode.WebAddress) // the URL that redirects there holds the token
 	fails(nil, fsys.Create(patiently(t), "/user/alice/unwritten", strings.NewReader("text"), 0o600))
+	network.Refuse(cluster(t).DataNode.Address)
+	fails(nil, native.Create(patiently(t), "/user/alice/unwritten", strings.NewReader("text"), 0o600))
 	require.NoError(t, owner.CancelToken(patiently(t), rmToken))
 	require.NoError(t, issuer.CancelToken(patiently(t), hdfsToken))
+	fails(openBy("native").Stat(patiently(t), "/"))
 	fails(byToken.Metrics(patiently(t)))
 	fails(fsys.Stat(patiently(t), "/"))
 

@@ -1,0 +1,2 @@
+// Package pb holds the generated messages and stubs of HDFS's protocols.
+package pb
