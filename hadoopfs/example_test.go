@@ -43,3 +43,40 @@ func Example() {
 	// task-1 is done
 	// task-3 is done
 }
+
+// The ApplicationMaster cuts the input into splits, and each task reads the lines of one.
+func ExampleSplits() {
+	ctx, fsys := context.Background(), hadoopfs.Local()
+	dir, err := os.MkdirTemp("", "input")
+	if err != nil {
+		log.Panic(err)
+	}
+	defer os.RemoveAll(dir)
+	w := hadoopfs.NewWriter(ctx, fsys, dir+"/part-0", 0o644)
+	defer w.Abort()
+	fmt.Fprint(w, "first line\nsecond\nthird\n")
+	if err := w.Close(); err != nil {
+		log.Panic(err)
+	}
+
+	names, err := hadoopfs.Glob(ctx, fsys, dir+"/part-*")
+	if err != nil {
+		log.Panic(err)
+	}
+	splits, err := hadoopfs.Splits(ctx, fsys, names[0], 16) // 0 gives one split for each block
+	if err != nil {
+		log.Panic(err)
+	}
+	for _, split := range splits {
+		for line, err := range split.Lines(ctx, fsys) {
+			if err != nil {
+				log.Panic(err)
+			}
+			fmt.Println(split.Offset, line)
+		}
+	}
+	// Output:
+	// 0 first line
+	// 0 second
+	// 16 third
+}

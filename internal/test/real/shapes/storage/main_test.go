@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"net"
 	"os"
 	"os/exec"
@@ -23,6 +24,35 @@ import (
 	"github.com/yarnkit/yarnkit/internal/test/hadoop"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
+
+// TestWithoutKerberos has two NameNodes, two DataNodes, HttpFS, and a node that aggregates
+// logs to S3 and knows no mount table.
+func TestWithoutKerberos(t *testing.T) {
+	s3a, s3aErr := hadoop.S3AJars()
+	httpFS, httpFSErr := hadoop.Jar(hadoop.ShellVersion, "hadoop-hdfs-httpfs")
+	require.NoError(t, errors.Join(s3aErr, httpFSErr))
+	c := hadoop.Start(t, hadoop.Options{
+		Name: "storage", HDFS: true, NameNodeHA: true, DataNodes: []hadoop.Node{{}, {}},
+		Nodes: []hadoop.Node{{Extras: hadoop.Extras{Jars: s3a}}},
+		Settings: hadoop.Settings{
+			"dfs.replication": "2", "dfs.blocksize": "16m",
+			"dfs.webhdfs.user.provider.user.pattern":      "^[^0-9].*$",
+			"hadoop.proxyuser." + superuser(t) + ".hosts": "*",
+			"hadoop.proxyuser." + superuser(t) + ".users": "*",
+			"yarn.log-aggregation-enable":                 "true",
+			"yarn.nodemanager.remote-app-log-dir":         "s3a://bucket/logs",
+		},
+		Prepare: func(c *hadoop.Cluster) error {
+			c.Env = append(c.Env, "AWS_EC2_METADATA_DISABLED=true")
+			settings, err := hadoop.ServeS3(filepath.Join(c.Dir, "s3"), "bucket", c.Spawn)
+			maps.Copy(c.Settings, settings)
+			return err
+		},
+	})
+	gatewayURL := startHttpFS(t, c, httpFS)
+	t.Run("staging", func(t *testing.T) { staging(t, c) })
+	t.Run("WebHDFS", func(t *testing.T) { webHDFS(t, c, gatewayURL) })
+}
 
 // patiently returns a context with room for a busy machine, so that a hang fails one test and not the whole run.
 func patiently(t *testing.T) context.Context {

@@ -3,7 +3,6 @@
 package storage
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,20 +21,7 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// TestStaging has a node that aggregates logs to S3, and knows no mount table.
-func TestStaging(t *testing.T) {
-	jars, err := hadoop.S3AJars()
-	require.NoError(t, err)
-	c := hadoop.Start(t, hadoop.Options{
-		Name: "staging", HDFS: true, Nodes: []hadoop.Node{{Extras: hadoop.Extras{Jars: jars}}},
-		Settings: hadoop.Settings{"yarn.log-aggregation-enable": "true", "yarn.nodemanager.remote-app-log-dir": "s3a://bucket/logs"},
-		Prepare: func(c *hadoop.Cluster) error {
-			c.Env = append(c.Env, "AWS_EC2_METADATA_DISABLED=true")
-			settings, err := hadoop.ServeS3(filepath.Join(c.Dir, "s3"), "bucket", c.Spawn)
-			maps.Copy(c.Settings, settings)
-			return err
-		},
-	})
+func staging(t *testing.T, c *hadoop.Cluster) {
 	hdfs, conf := c.Settings["fs.defaultFS"], config(t, c)
 
 	t.Run("files and logs on S3", func(t *testing.T) {

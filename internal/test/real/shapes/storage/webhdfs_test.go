@@ -31,19 +31,8 @@ import (
 
 const webURL = "webhdfs://" + hadoop.NameService
 
-func TestWebHDFS(t *testing.T) {
-	httpFS, err := hadoop.Jar(hadoop.ShellVersion, "hadoop-hdfs-httpfs")
-	require.NoError(t, err)
-	c := hadoop.Start(t, hadoop.Options{
-		Name: "webhdfs", HDFS: true, NoYARN: true, NameNodeHA: true, DataNodes: []hadoop.Node{{}, {}},
-		Settings: hadoop.Settings{
-			"dfs.replication": "2", "dfs.blocksize": "16m",
-			"dfs.webhdfs.user.provider.user.pattern":      "^[^0-9].*$",
-			"hadoop.proxyuser." + superuser(t) + ".hosts": "*",
-			"hadoop.proxyuser." + superuser(t) + ".users": "*",
-		},
-	})
-	gatewayURL := startHttpFS(t, c, httpFS)
+// webHDFS ends with a DataNode dead and a NameNode frozen.
+func webHDFS(t *testing.T, c *hadoop.Cluster, gatewayURL string) {
 	conf := config(t, c)
 	fsys := open(t, conf, webURL, nil)
 	require.NoError(t, fsys.MkdirAll(patiently(t), "/open", 0o777))
