@@ -52,6 +52,7 @@ type Master struct {
 	// reading counts the pools and gangs that are reading what earlier attempts recorded.
 	reading      int
 	storageCalls []*storageCall
+	result       pendingResult
 }
 
 // Run is the life of an ApplicationMaster: it registers, calls job on the caller's goroutine, and
@@ -95,6 +96,9 @@ func run(ctx context.Context, options Options, job func(context.Context, *Master
 	}
 
 	err := job(m.life, m)
+	if storeErr := m.storeResult(m.life); storeErr != nil {
+		err = errors.Join(err, storeErr)
+	}
 	m.quiesce()
 	if ctx.Err() != nil { // The job may have seen that before life did.
 		return pace.ContextError(ctx)

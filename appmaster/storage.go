@@ -7,12 +7,10 @@ import (
 	"io"
 	"io/fs"
 	"slices"
-	"strings"
-	"syscall"
 	"time"
 
+	"github.com/yarnkit/yarnkit/internal/outage"
 	"github.com/yarnkit/yarnkit/internal/pace"
-	"github.com/yarnkit/yarnkit/yarn"
 )
 
 const (
@@ -53,7 +51,7 @@ func (m *Master) retryStorage(ctx context.Context, what string, op func(context.
 			return nil
 		case ctx.Err() != nil:
 			return fmt.Errorf("%s: %w", what, pace.ContextError(ctx))
-		case isRefusal(err):
+		case outage.IsRefusal(err):
 			return fmt.Errorf("%s: %w", what, err)
 		case waited >= m.options.StoragePatience:
 			err = fmt.Errorf("%s: gave up this attempt after waiting %v for the file system (Options.StoragePatience): %w", what, waited.Round(time.Second), err)
@@ -78,19 +76,6 @@ func tryStorage(ctx context.Context, timeout time.Duration, op func(context.Cont
 	return op(ctx)
 }
 
-// isRefusal reports whether err is an answer that waiting will not change. Any other error counts
-// as an outage, since a file system that is going down or coming up fails in many ways.
-func isRefusal(err error) bool {
-	if remote, ok := errors.AsType[*yarn.RemoteError](err); ok {
-		if name := remote.Exception(); strings.HasSuffix(name, "QuotaExceededException") || name == "ParentNotDirectoryException" {
-			return true
-		}
-	}
-	return slices.ContainsFunc([]error{
-		fs.ErrPermission, fs.ErrInvalid, errors.ErrUnsupported, syscall.ENOTDIR, syscall.ENOSPC, syscall.EDQUOT, syscall.EROFS,
-	}, func(kind error) bool { return errors.Is(err, kind) })
-}
-
 // readState returns up to limit bytes of a file in the state folder, or nil if there is no such file.
 func (m *Master) readState(ctx context.Context, name string, limit int64) ([]byte, error) {
 	file, err := m.state.fsys.Open(ctx, name, 0, limit)
@@ -112,7 +97,7 @@ func (m *Master) awaitStorage(ctx context.Context) (wasAway bool) {
 	start := time.Now()
 	_ = m.retryStorage(ctx, "fetching the files of new containers", func(ctx context.Context) error {
 		_, err := m.readState(ctx, m.state.path(addressFile), 1)
-		wasAway = wasAway || err != nil && !isRefusal(err)
+		wasAway = wasAway || err != nil && !outage.IsRefusal(err)
 		return err
 	})
 	return wasAway || time.Since(start) >= noticeableWait

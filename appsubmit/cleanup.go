@@ -56,12 +56,13 @@ func (r *stagingRoot) sweep(ctx context.Context, rm *client.Client, current yarn
 	var group errgroup.Group
 	group.SetLimit(parallelism)
 	for _, entry := range entries {
-		id, err := yarn.ParseApplicationID(entry.Name)
-		if err != nil || id == current || !entry.IsDir() || owner != "" && entry.Owner != owner {
+		if !entry.IsDir() || owner != "" && entry.Owner != owner {
 			continue
 		}
 		group.Go(func() error {
-			if !r.isLeftOver(ctx, rm, id, entry, current) {
+			id, err := yarn.ParseApplicationID(entry.Name)
+			leftOver := err == nil && id != current && r.isLeftOver(ctx, rm, id, entry, current)
+			if !leftOver && !r.isExpiredResult(ctx, rm, entry) {
 				return nil
 			}
 			return r.RemoveAll(ctx, path.Join(r.dir, entry.Name))
@@ -77,15 +78,15 @@ func (r *stagingRoot) sweep(ctx context.Context, rm *client.Client, current yarn
 func (r *stagingRoot) isLeftOver(ctx context.Context, rm *client.Client, id yarn.ApplicationID, dir hadoopfs.FileInfo, current yarn.ApplicationID) bool {
 	report, err := rm.Application(ctx, id)
 	if errors.Is(err, yarn.ErrApplicationNotFound) {
-		return id.Cluster == current.Cluster && r.isOld(ctx, dir)
+		return id.Cluster == current.Cluster && r.isOlder(ctx, dir, forgottenAge)
 	}
 	// Where folders have no owners, only the report tells whose this one is.
 	hasOwner := dir.Owner != "" && hadoopfs.HasPermissions(r.FS, r.dir)
 	return err == nil && report.State.Ended() && (hasOwner || report.User == rm.Options().Credentials.User())
 }
 
-// isOld goes by a folder's files on a store that keeps no time for folders.
-func (r *stagingRoot) isOld(ctx context.Context, dir hadoopfs.FileInfo) bool {
+// isOlder goes by a folder's files on a store that keeps no time for folders.
+func (r *stagingRoot) isOlder(ctx context.Context, dir hadoopfs.FileInfo, age time.Duration) bool {
 	changed := dir.ModTime
 	if changed.IsZero() {
 		files, _ := r.ReadDir(ctx, path.Join(r.dir, dir.Name)) // With no listing, its age stays unknown.
@@ -95,5 +96,5 @@ func (r *stagingRoot) isOld(ctx context.Context, dir hadoopfs.FileInfo) bool {
 			}
 		}
 	}
-	return !changed.IsZero() && time.Since(changed) > forgottenAge
+	return !changed.IsZero() && time.Since(changed) > age
 }

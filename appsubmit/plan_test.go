@@ -61,7 +61,6 @@ func TestBadSpecsAreRefusedBeforeAnyIO(t *testing.T) {
 		"needs a Principal":                {Master: appsubmit.Master{Script: "a"}, Keytab: appsubmit.Keytab{Path: text}},
 		"needs a Path":                     withFiles(file{Content: []byte("a")}),
 		"both a Path and Content":          withFiles(file{Path: text, Content: []byte("a")}),
-		"is a folder":                      withFiles(file{Path: filepath.Dir(text)}),
 		"can be unpacked":                  withFiles(file{Path: text, Name: "a.zip", Unpack: true}),
 		"cannot be public":                 withFiles(file{Path: text, Visibility: yarn.VisibilityPublic}),
 		`two files are named "a.txt"`:      withFiles(file{Path: text}, file{Name: "a.txt"}),

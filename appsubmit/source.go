@@ -59,7 +59,7 @@ func (s *source) checkLocal() (err error) {
 		return err
 	}
 	if s.info.IsDir() {
-		return invalid("it is a folder; pack it into an archive and set Unpack")
+		return invalid("it is a folder")
 	}
 	if !s.info.Mode().IsRegular() {
 		return invalid("it is not a regular file")

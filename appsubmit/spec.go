@@ -108,6 +108,7 @@ type File struct {
 	// Path is a local file, which is uploaded, or a URL such as
 	// hdfs:///data/model.bin, which is used in place and must not change while
 	// the application runs. As in Hadoop, a URL is not percent-encoded.
+	// A local folder is shipped whole, with its symbolic links as they are.
 	Path string
 	// Content is uploaded if Path is empty.
 	Content []byte

@@ -26,10 +26,16 @@ import (
 // [yarn.ErrInvalidRequest], or [io/fs.ErrNotExist] for a missing file.
 //
 // Submit also removes the staging folders that the user's ended applications
-// have left in the same place.
+// have left in the same place, and the results there that have expired.
 func Submit(ctx context.Context, rm *client.Client, spec Spec) (*App, error) {
 	if rm == nil {
 		return nil, caller.ErrNoClient
+	}
+	var folders packedFolders
+	defer folders.remove()
+	var err error
+	if spec.Files, err = folders.pack(ctx, spec); err != nil {
+		return nil, err
 	}
 	plan, err := newPlan(withSchemeSettings(rm.Config()), rm.Options().Credentials, spec)
 	if err != nil {
