@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -37,6 +38,9 @@ func (c routerConn) Invoke(ctx context.Context, method string, request, reply an
 		remote.Class = exceptionPackage + "ApplicationNotFoundException"
 	case phrase.ProfilesDisabled.In(remote.Message):
 		remote.Class = exceptionPackage + "YARNFeatureNotEnabledException"
+	case phrase.NoSubClusterLeft.In(remote.Message):
+		return fmt.Errorf("%w: each sub-cluster is down or refused the application, and only the Router's log says why; "+
+			"check the queue's access list, and that the ApplicationMaster fits the largest container", err)
 	}
 	return err
 }

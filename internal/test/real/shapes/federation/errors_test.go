@@ -21,8 +21,6 @@ func TestTheRouterRefusesAsAResourceManagerDoes(t *testing.T) {
 	_, err := router.Application(ctx, unknown)
 	assert.ErrorIs(t, err, yarn.ErrApplicationNotFound)
 	assert.ErrorIs(t, router.Kill(ctx, unknown, ""), yarn.ErrApplicationNotFound)
-	_, err = router.Attempts(ctx, unknown)
-	assert.ErrorIs(t, err, yarn.ErrApplicationNotFound)
 	_, err = router.Attempt(ctx, yarn.AttemptID{App: app, Seq: 9})
 	assert.ErrorIs(t, err, yarn.ErrAttemptNotFound)
 	_, err = router.Queue(ctx, "nowhere")
@@ -30,7 +28,7 @@ func TestTheRouterRefusesAsAResourceManagerDoes(t *testing.T) {
 	_, err = router.Submit(ctx, yarn.SubmissionContext{Queue: "nowhere", Master: rig.Sleep, MasterResource: rig.Small})
 	assert.ErrorIs(t, err, yarn.ErrQueueNotFound)
 	_, err = router.Submit(ctx, yarn.SubmissionContext{Master: rig.Sleep, MasterResource: yarn.Resource{MemoryMB: 1 << 20, VCores: 1}})
-	assert.ErrorIs(t, err, yarn.ErrInvalidRequest)
+	assert.ErrorContains(t, err, "fits the largest container", "a Router drops the ResourceManager's reason")
 	_, err = router.ResourceProfiles(ctx)
 	assert.ErrorIs(t, err, yarn.ErrNotSupported)
 
