@@ -49,7 +49,7 @@ linters:
           files: ["!$test", "${base-path}/auth/*.go"]
           list-mode: lax
           deny: *upward
-          allow: [*internal, *yarn, *protocol, &yarnconf github.com/yarnkit/yarnkit/yarnconf$]
+          allow: [github.com/yarnkit/yarnkit/auth/internal, *internal, *yarn, *protocol, &yarnconf github.com/yarnkit/yarnkit/yarnconf$]
         hadoopfs:
           files: ["!$test", "${base-path}/hadoopfs/*.go"]
           list-mode: lax

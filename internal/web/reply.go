@@ -32,11 +32,12 @@ func newStatusError(resp *http.Response) *StatusError {
 	var reply struct {
 		RemoteException struct{ JavaClassName, Message string }
 	}
-	if json.Unmarshal(body, &reply) == nil {
+	switch {
+	case json.Unmarshal(body, &reply) == nil:
 		e.Class, e.Message = reply.RemoteException.JavaClassName, reply.RemoteException.Message
-	} else if phrase.NoMatchingRule.In(string(body)) {
+	case phrase.NoMatchingRule.In(string(body)):
 		e.Message = "no rule of the cluster's hadoop.security.auth_to_local maps the caller to a user"
-	} else if !strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html") {
+	case !strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html"):
 		e.Message = strings.TrimSpace(string(body))
 	}
 	// A daemon that cannot parse a parameter quotes it.

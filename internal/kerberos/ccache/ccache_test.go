@@ -95,7 +95,7 @@ func TestACutCacheIsDamaged(t *testing.T) {
 	assert.Equal(t, Contents{Principal{"alice", "R"}, []Credential{
 		{Principal{"krbtgt/R", "R"}, 18, yarn.NewSecret([]byte("key")), time.Unix(3, 0), []byte("ticket")},
 	}}, contents)
-	for size := range len(whole) {
+	for size := range whole {
 		_, err := parse(whole[:size])
 		assert.Equal(t, size != len(whole)-len(credentialRecord), err != nil, size)
 	}
