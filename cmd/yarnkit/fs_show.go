@@ -79,7 +79,7 @@ func (c *cli) printEntries(entries []entry) error {
 	var rows [][]any
 	for _, e := range entries {
 		records = append(records, record{e.String(), e.info.IsDir(), e.info.Size, e.info.ModTime, e.info.Mode.String(), e.info.Owner})
-		rows = append(rows, []any{e.info.Mode, cmp.Or(e.info.Owner, "-"), e.info.Size, cmp.Or(clock(e.info.ModTime), "- -"), e})
+		rows = append(rows, []any{e.info.Mode, cmp.Or(e.info.Owner, "-"), e.info.Size, cmp.Or(clock(e.info.ModTime), "-"), e})
 	}
 	if c.json {
 		return c.out.json(orEmpty(records))

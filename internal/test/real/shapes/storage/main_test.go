@@ -28,9 +28,8 @@ import (
 // TestWithoutKerberos has two NameNodes, two DataNodes, HttpFS, and a node that aggregates
 // logs to S3 and knows no mount table.
 func TestWithoutKerberos(t *testing.T) {
-	s3a, s3aErr := hadoop.S3AJars()
-	httpFS, httpFSErr := hadoop.Jar(hadoop.ShellVersion, "hadoop-hdfs-httpfs")
-	require.NoError(t, errors.Join(s3aErr, httpFSErr))
+	s3a, err := hadoop.S3AJars()
+	require.NoError(t, err)
 	c := hadoop.Start(t, hadoop.Options{
 		Name: "storage", HDFS: true, NameNodeHA: true, DataNodes: []hadoop.Node{{}, {}},
 		Nodes: []hadoop.Node{{Extras: hadoop.Extras{Jars: s3a}}},
@@ -49,9 +48,13 @@ func TestWithoutKerberos(t *testing.T) {
 			return err
 		},
 	})
-	gatewayURL := startHttpFS(t, c, httpFS)
-	t.Run("staging", func(t *testing.T) { staging(t, c) })
-	t.Run("WebHDFS", func(t *testing.T) { webHDFS(t, c, gatewayURL) })
+	gateway, err := hadoop.StartHttpFS(c)
+	require.NoError(t, err)
+	t.Run("healthy", func(t *testing.T) {
+		staging(t, c)
+		webHDFS(t, c, "webhdfs://"+gateway.Address)
+	})
+	webHDFSFaults(t, c)
 }
 
 // patiently returns a context with room for a busy machine, so that a hang fails one test and not the whole run.

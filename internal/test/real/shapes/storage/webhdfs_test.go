@@ -3,7 +3,6 @@
 package storage
 
 import (
-	"archive/zip"
 	"bytes"
 	"context"
 	"crypto/rand"
@@ -31,19 +30,23 @@ import (
 
 const webURL = "webhdfs://" + hadoop.NameService
 
-// webHDFS ends with a DataNode dead and a NameNode frozen.
 func webHDFS(t *testing.T, c *hadoop.Cluster, gatewayURL string) {
 	conf := config(t, c)
 	fsys := open(t, conf, webURL, nil)
 	require.NoError(t, fsys.MkdirAll(patiently(t), "/open", 0o777))
 
-	t.Run("contract", func(t *testing.T) { filesystem.Check(t, fsys, "/contract") })
+	t.Run("contract", func(t *testing.T) {
+		t.Parallel()
+		filesystem.Check(t, fsys, "/contract")
+	})
 	t.Run("contract through HttpFS", func(t *testing.T) {
+		t.Parallel()
 		gateway := open(t, conf, gatewayURL, nil)
 		awaitService(t, gateway)
 		filesystem.Check(t, gateway, "/gateway")
 	})
 	t.Run("user names", func(t *testing.T) {
+		t.Parallel()
 		for i, user := range []string{"ada lovelace", "zoë", `CORP\bob`, "a+b", "machine$"} {
 			name, theirs := fmt.Sprint("/open/", i), open(t, conf, webURL, auth.New(user))
 			assert.NoError(t, theirs.Create(patiently(t), name, strings.NewReader("x"), 0o600))
@@ -56,10 +59,16 @@ func webHDFS(t *testing.T, c *hadoop.Cluster, gatewayURL string) {
 		assert.ErrorContains(t, err, "dfs.webhdfs.user.provider.user.pattern")
 	})
 	for _, origin := range []string{webURL, "hdfs://" + hadoop.NameService} {
-		t.Run("command line on "+origin[:strings.Index(origin, ":")], func(t *testing.T) { commandLine(t, c, fsys, origin) })
+		t.Run("command line on "+origin[:strings.Index(origin, ":")], func(t *testing.T) {
+			t.Parallel()
+			commandLine(t, c, fsys, origin)
+		})
 	}
+}
 
-	content := make([]byte, 40<<20)
+// webHDFSFaults ends with a DataNode dead and a NameNode frozen.
+func webHDFSFaults(t *testing.T, c *hadoop.Cluster) {
+	fsys, content := open(t, config(t, c), webURL, nil), make([]byte, 40<<20)
 	rand.Read(content)
 	require.NoError(t, fsys.Create(patiently(t), "/large", bytes.NewReader(content), 0o644))
 	t.Run("splits", func(t *testing.T) {
@@ -86,26 +95,6 @@ func superuser(t *testing.T) string {
 	current, err := user.Current()
 	require.NoError(t, err)
 	return current.Username
-}
-
-// startHttpFS returns the gateway's URL at once. Maven has no HttpFS of the default release.
-func startHttpFS(t *testing.T, c *hadoop.Cluster, jar string) string {
-	address, home := hadoop.FreeAddress(c.Host), t.TempDir()
-	host, port, _ := net.SplitHostPort(address)
-	confDir := c.ConfDirWith(t, nil)
-	archive, err := zip.OpenReader(jar)
-	require.NoError(t, err)
-	defer archive.Close()
-	// Unpacked beside the site files, its classes are on the class path.
-	require.NoError(t, errors.Join(os.CopyFS(confDir, archive), os.WriteFile(filepath.Join(confDir, "httpfs-site.xml"), fmt.Appendf(nil, `<configuration>
-<property><name>httpfs.http.hostname</name><value>%s</value></property>
-<property><name>httpfs.http.port</name><value>%s</value></property>
-<property><name>hadoop.http.temp.dir</name><value>%s</value></property>
-</configuration>`, host, port, home), 0o600), os.WriteFile(filepath.Join(confDir, "httpfs-signature.secret"), []byte(rand.Text()), 0o600)))
-	program := hadoop.Program{Class: "org.apache.hadoop.fs.http.server.HttpFSServerWebServer", Version: hadoop.ShellVersion, ConfDir: confDir}
-	program.Flags = append(c.Java("").Flags, "-Dhttpfs.config.dir="+confDir, "-Dhttpfs.home.dir="+home, "-Dhttpfs.log.dir="+home, "-Dhttpfs.temp.dir="+home)
-	spawn(t, c, program)
-	return "webhdfs://" + address
 }
 
 // commandLine meets a quota, a permission, and the remains of a killed writer.
