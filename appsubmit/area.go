@@ -88,7 +88,7 @@ func withSchemeSettings(conf *yarnconf.Config) *yarnconf.Config {
 // locate is openFS, except that it prefers the user's own file system for a URL on it.
 func locate(rm *client.Client, custom hadoopfs.FS, url string) (hadoopfs.FS, string, error) {
 	if custom != nil {
-		if name, ok := strings.CutPrefix(url, custom.URL("/")); ok {
+		if name, ok := strings.CutPrefix(url, custom.URL("/")); ok && custom.URL("/"+name) == url { // viewfs may link the name elsewhere
 			return borrowed{custom}, "/" + name, nil
 		}
 	}

@@ -225,14 +225,18 @@ func destinations(ctx context.Context, sources []entry, target place, arg string
 	return places, nil
 }
 
-// checkFree refuses to replace a file unasked.
-func checkFree(ctx context.Context, p place) error {
-	_, err := p.fsys.Stat(ctx, p.name)
-	if err == nil {
+// checkFree refuses to replace a file unless forced, and to replace a folder or a device at all.
+func checkFree(ctx context.Context, p place, force bool) error {
+	info, err := p.fsys.Stat(ctx, p.name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	case !info.Mode.IsRegular():
+		return fmt.Errorf("%s exists already, and is not a file that could be replaced", p)
+	case !force:
 		return fmt.Errorf("%s exists already; -f replaces files", p)
 	}
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
+	return nil
 }

@@ -85,10 +85,8 @@ func (c *cli) mvCommand() *cobra.Command {
 			if source.root != target.root {
 				return fmt.Errorf("%s and %s are on different file systems; use get and put", source, target)
 			}
-			if !force {
-				if err := checkFree(ctx, places[i]); err != nil {
-					return err
-				}
+			if err := checkFree(ctx, places[i], force); err != nil {
+				return err
 			}
 		}
 		for i, source := range sources {
@@ -160,6 +158,13 @@ func (f *files) moveToTrash(ctx context.Context, p place) error {
 	}
 	if err == nil {
 		err = hadoopfs.Rename(ctx, p.fsys, p.name, to.name)
+	}
+	if errors.Is(err, errors.ErrUnsupported) && p.root.Scheme == "viewfs" {
+		// The home folder is under another link. As Hadoop does, use the trash of the file system behind this one.
+		if p, err = f.locate(ctx, p.fsys.URL(p.name)); err != nil {
+			return err
+		}
+		return f.moveToTrash(ctx, p)
 	}
 	if err != nil {
 		return fmt.Errorf("move %s to the trash: %w; --skip-trash removes it for good", p, err)

@@ -101,10 +101,8 @@ func (c *copying) run(ctx context.Context, locate locator, from []string, target
 			return err
 		}
 	}
-	if !c.force {
-		if err := c.eachFile(ctx, func(ctx context.Context, step copyStep) error { return checkFree(ctx, step.to) }); err != nil {
-			return err
-		}
+	if err := c.eachFile(ctx, func(ctx context.Context, step copyStep) error { return checkFree(ctx, step.to, c.force) }); err != nil {
+		return err
 	}
 	if err := target.fsys.MkdirAll(ctx, path.Dir(places[0].name), fs.ModePerm&^c.umask); err != nil {
 		return err
@@ -170,13 +168,11 @@ func (c *copying) copyFile(ctx context.Context, step copyStep) (err error) {
 }
 
 func (c *copying) stream(ctx context.Context, input io.Reader, target place) error {
-	if info, err := target.fsys.Stat(ctx, target.name); err == nil && info.IsDir() {
-		return fmt.Errorf("%s is a folder, and standard input needs the name of a file", target)
+	if err := checkFree(ctx, target, c.force); err != nil {
+		return err
 	}
-	if !c.force {
-		if err := checkFree(ctx, target); err != nil {
-			return err
-		}
+	if err := target.fsys.MkdirAll(ctx, path.Dir(target.name), fs.ModePerm&^c.umask); err != nil {
+		return err
 	}
 	// A read of standard input cannot be interrupted, but one of a pipe can.
 	content, pipe := io.Pipe()

@@ -115,6 +115,7 @@ func TestMistakesChangeNothing(t *testing.T) {
 	d.fails(exitNotFound, "absent", "put", "b", "absent", "/dir")
 	d.fails(exitUsage, "a path on this machine", "put", "hdfs:///a", "/dir")
 	d.fails(exitError, "exists already", "get", "/b")
+	d.fails(exitError, "not a file that could be replaced", "put", "-f", "-", "/dir")
 	d.fails(exitError, "exists already", "mv", "/b", "/dir/a")
 	d.fails(exitError, "is inside it", "mv", "/dir", "/dir/sub")
 	d.fails(exitError, "different file systems", "mv", "/b", "file://"+d.remote+"/c")
@@ -141,6 +142,16 @@ func TestRemovingUsesTheTrashWhereItIsOn(t *testing.T) {
 	assert.Equal(t, "aa", d.fs("cat", ".Trash/Current/data/a*"))
 	d.fs("rm", "-r", ".Trash")
 	assert.Empty(t, d.paths())
+}
+
+func TestTheTrashOfAnotherLinkIsOnItsOwnFileSystem(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	d := newDisk(t, map[string]string{"fs.trash.interval": "1", "fs.viewfs.mounttable.c.link./linked": "file://" + home + "/data"}, "a")
+	d.fs("put", "a", "/linked/")
+	d.fails(exitDenied, "part of the mount table", "rm", "-r", "/linked")
+	d.fs("rm", "/linked/a")
+	assert.FileExists(t, home+"/.Trash/Current"+home+"/data/a")
 }
 
 func TestOnlyAURLNeedsNoConfiguration(t *testing.T) {

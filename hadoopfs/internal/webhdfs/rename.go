@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -70,7 +69,8 @@ func (h *FS) swap(ctx context.Context, from, to string) (moved bool, err error) 
 		// Only another writer's file, having taken the place, keeps the old one from going back.
 		restored, restoreErr := h.tryRename(ctx, aside, to)
 		if restoreErr != nil && movedAside {
-			return false, fmt.Errorf("%w; the file that it was to replace is now %s", cmp.Or(err, restoreErr), aside)
+			h.web.Logger().WarnContext(ctx, "could not put back a file that was to be replaced", "file", h.URL(to), "now", aside)
+			return false, cmp.Or(err, restoreErr)
 		}
 		if _, statErr := h.status(ctx, to); restored || statErr != nil {
 			return false, err
