@@ -1,0 +1,130 @@
+package batch
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/cenkalti/backoff/v4"
+
+	"github.com/yarnkit/yarnkit/appsubmit"
+	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/format/result"
+	"github.com/yarnkit/yarnkit/internal/outage"
+	"github.com/yarnkit/yarnkit/yarn"
+	"github.com/yarnkit/yarnkit/yarnconf"
+)
+
+const (
+	// MasterRole is the role of the ApplicationMaster. The others are the program's to name.
+	MasterRole = "master"
+
+	// The role is an argument, since a variable would also reach the programs that a task runs.
+	roleFlag = "-yarnkit-role="
+	planFile = "yarnkit-plan"
+
+	// storagePatience is how long an outage of the file system is waited for.
+	storagePatience = 30 * time.Minute
+)
+
+// Role returns the role that this process was started in. The submitter has none.
+func Role() (role string, inContainer bool) {
+	if len(os.Args) != 2 {
+		return "", false
+	}
+	return strings.CutPrefix(os.Args[1], roleFlag)
+}
+
+// PlanFile returns the file that tells containers what the submitter was asked to do. It is a gob,
+// because arguments need not be UTF-8.
+func PlanFile[Plan any](plan *Plan) (appsubmit.File, error) {
+	var content bytes.Buffer
+	err := gob.NewEncoder(&content).Encode(plan)
+	return appsubmit.File{Name: planFile, Content: content.Bytes()}, err
+}
+
+// A Container is what a process of any role but the submitter's has at hand.
+type Container struct {
+	Config *yarnconf.Config
+	// Dir is the container's working directory.
+	Dir string
+
+	files   []yarn.LocalFile
+	fsys    hadoopfs.FS
+	staging string
+}
+
+// Play reads the plan and calls play, whose context a worker's SIGTERM ends. It returns the exit code.
+func Play[Plan any](role string, play func(context.Context, *Container, *Plan) error) int {
+	ctx := context.Background()
+	if role != MasterRole {
+		var stop context.CancelFunc
+		ctx, stop = signal.NotifyContext(ctx, syscall.SIGTERM)
+		defer stop()
+	}
+	var plan Plan
+	c, err := openContainer(&plan)
+	if err == nil {
+		defer c.fsys.Close()
+		err = play(ctx, c, &plan)
+	}
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(os.Stderr, err)
+	if ctx.Err() != nil {
+		return 128 + int(syscall.SIGTERM)
+	}
+	return 1
+}
+
+func openContainer[Plan any](plan *Plan) (*Container, error) {
+	container, err := yarnconf.LoadContainer()
+	if err != nil {
+		return nil, err
+	}
+	content, err := os.ReadFile(planFile)
+	if err != nil {
+		return nil, err
+	}
+	if err := gob.NewDecoder(bytes.NewReader(content)).Decode(plan); err != nil {
+		return nil, fmt.Errorf("the executable is not a build of the program that submitted it: %w", err)
+	}
+	c := &Container{files: container.Files}
+	if c.Dir, err = os.Getwd(); err != nil {
+		return nil, err
+	}
+	if c.Config, err = yarnconf.Load(); err != nil {
+		return nil, err
+	}
+	c.fsys, c.staging, err = hadoopfs.Open(c.Config, container.StagingDir, hadoopfs.Options{})
+	return c, err
+}
+
+// FilesWithout returns the application's files, less one that workers do not need.
+func (c *Container) FilesWithout(name string) []yarn.LocalFile {
+	return slices.DeleteFunc(slices.Clone(c.files), func(f yarn.LocalFile) bool { return f.Name == name })
+}
+
+func (c *Container) results() result.Folder { return result.Beside(c.fsys, c.staging) }
+
+// ThroughOutage calls op until the file system does it or refuses it, for up to 30 minutes.
+func ThroughOutage(ctx context.Context, op func() error) error {
+	pauses := backoff.NewExponentialBackOff(backoff.WithMaxInterval(5*time.Second), backoff.WithMaxElapsedTime(storagePatience))
+	return backoff.Retry(func() error {
+		err := op()
+		if errors.Is(err, fs.ErrNotExist) || outage.IsRefusal(err) {
+			return backoff.Permanent(err)
+		}
+		return err
+	}, backoff.WithContext(pauses, ctx))
+}

@@ -1,0 +1,22 @@
+//go:build !unix
+
+package process
+
+import (
+	"errors"
+	"os/exec"
+	"syscall"
+)
+
+// A Group can run nothing on this system.
+type Group struct{}
+
+func (*Group) start(*exec.Cmd) error {
+	return errors.New("containers can be processes only on Unix; on Windows, use WSL")
+}
+
+// Signal does nothing.
+func (*Group) Signal(syscall.Signal) {}
+
+// Close does nothing.
+func (*Group) Close() {}
