@@ -116,13 +116,19 @@ func (c *cli) forApp(cmd *cobra.Command, run func(context.Context, *client.Clien
 	var id yarn.ApplicationID
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) != 1 {
-			return errors.New("name one application, as in application_1700000000000_0042")
+			return errors.New("name one application: by its id, as in application_1700000000000_0042, or by its name")
 		}
-		return id.UnmarshalText([]byte(args[0]))
+		if err := id.UnmarshalText([]byte(args[0])); looksLikeID.MatchString(args[0]) {
+			return err
+		}
+		return nil
 	}
 	cmd.ValidArgsFunction = c.completeApp
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		rm, err := c.connect()
+		if err == nil && id == (yarn.ApplicationID{}) {
+			id, err = findByName(cmd.Context(), rm, args[0])
+		}
 		if err != nil {
 			return err
 		}

@@ -8,20 +8,35 @@ import (
 
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/internal/batch"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
 func (c *cli) waitCommand() *cobra.Command {
-	return c.forApp(&cobra.Command{
+	var collector batch.Collector
+	cmd := &cobra.Command{
 		Use:   "wait APP",
-		Short: "Wait for an application to end",
+		Short: "Wait for an application to end, and collect its output",
 		Long: "Wait for an application to end, and exit with 0 if it succeeded, 3 if it failed and 4 if it was killed.\n" +
-			"Changes of state, and the reason for any waiting, go to standard error. Interrupting leaves the application running.",
+			"Changes of state, and the reason for any waiting, go to standard error. Interrupting leaves the application running.\n\n" +
+			"For an application of 'yarnkit run' or of package job, it prints the output, which a detached one gives only once.",
 		Example: `  yarnkit wait application_1700000000000_0042 && echo done
-  yarnkit wait --timeout 1h application_1700000000000_0042`,
-	}, func(ctx context.Context, rm *client.Client, id yarn.ApplicationID) error {
+  yarnkit wait --timeout 1h --output results nightly`,
+	}
+	cmd.Flags().StringVar(&collector.OutputDir, "output", "", "bring output files to this local `folder`")
+	cmd.Flags().StringVar(&collector.FailedFile, "failed", "", failedUsage)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if c.json && collector != (batch.Collector{}) {
+			return usageError(errors.New("--json prints only the report, and cannot go with --output or --failed"))
+		}
+		return nil
+	}
+	return c.forApp(cmd, func(ctx context.Context, rm *client.Client, id yarn.ApplicationID) error {
 		app, err := appsubmit.Attach(ctx, rm, id)
 		if err != nil {
+			return err
+		}
+		if err := collector.Check(); err != nil {
 			return err
 		}
 		var last appsubmit.Status
@@ -39,6 +54,11 @@ func (c *cli) waitCommand() *cobra.Command {
 			return err
 		case c.json:
 			return errors.Join(err, c.out.json(report))
+		case batch.IsBatch(report):
+			collector.Stdout, collector.Stderr = cmd.OutOrStdout(), c.stderr
+			return c.collect(ctx, collector, rm, app, report, err)
+		case collector.OutputDir != "":
+			err = errors.Join(err, app.CopyOutput(ctx, collector.OutputDir))
 		}
 		return errors.Join(err, c.out.line(outcome(report)))
 	})

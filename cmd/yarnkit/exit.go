@@ -28,7 +28,7 @@ const (
 const exitCodeHelp = `Exit codes:
   0    done                             6    no configuration, or no cluster answers
   1    any other error                  7    not logged in, or not allowed
-  2    wrong command line               8    logs are incomplete
+  2    wrong command line               8    logs or output are incomplete
   3    the application failed           124  --timeout passed
   4    the application was killed       130  interrupted
   5    no such application, queue, key or file`

@@ -1,4 +1,4 @@
-// Yarnkit shows and controls the applications, nodes and queues of a YARN cluster.
+// Yarnkit runs commands on a YARN cluster, and shows and controls its applications, nodes and queues.
 //
 // It finds the cluster as Hadoop's own tools do, through HADOOP_CONF_DIR. Run
 // "yarnkit help" for the commands, or read docs/cli.md.
@@ -15,10 +15,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	runner "github.com/yarnkit/yarnkit/cmd/yarnkit/internal/run"
 	"github.com/yarnkit/yarnkit/internal/text"
 )
 
 func main() {
+	runner.PlayRole()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the program at once.
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
@@ -61,11 +63,12 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 func (c *cli) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "yarnkit",
-		Short: "Show and control the applications of a YARN cluster",
-		Long: "Show and control the applications of a YARN cluster.\n\n" +
+		Short: "Run commands on a YARN cluster, and show and control its applications",
+		Long: "Run commands on a YARN cluster, and show and control its applications.\n\n" +
 			"The cluster is the one that HADOOP_CONF_DIR describes. On a cluster with Kerberos, run kinit first.\n\n" +
 			exitCodeHelp,
 		Example: `  yarnkit doctor
+  yarnkit run -n 2 -- hostname
   yarnkit apps
   yarnkit why application_1700000000000_0042
   yarnkit logs -f application_1700000000000_0042`,
@@ -93,7 +96,7 @@ func (c *cli) rootCommand() *cobra.Command {
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Applications:", []*cobra.Command{c.appsCommand(), c.statusCommand(), c.waitCommand(), c.killCommand(), c.logsCommand(), c.whyCommand()}},
+		{"Applications:", []*cobra.Command{c.runCommand(), c.appsCommand(), c.statusCommand(), c.waitCommand(), c.killCommand(), c.logsCommand(), c.whyCommand()}},
 		{"The cluster:", []*cobra.Command{c.nodesCommand(), c.queuesCommand(), c.fsCommand()}},
 		{"This machine:", []*cobra.Command{c.configCommand(), c.doctorCommand(), c.localCommand()}},
 	} {

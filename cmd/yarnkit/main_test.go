@@ -21,7 +21,10 @@ import (
 	"github.com/yarnkit/yarnkit/yarntest"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	yarntest.StandIn(main)
+	goleak.VerifyTestMain(m)
+}
 
 // hostile would retitle a terminal, clear it through an 8-bit control, and reverse its text.
 const hostile = "\x1b]0;owned\a\u009b2J\u202e"
