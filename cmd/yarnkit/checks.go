@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"strings"
+	"time"
 
 	"github.com/yarnkit/yarnkit/applogs"
 	"github.com/yarnkit/yarnkit/appsubmit"
@@ -39,6 +40,8 @@ type check struct {
 	run  func(context.Context) (detail string, err error)
 	// applies, if not nil, leaves the check out on clusters that do not have its subject.
 	applies func() bool
+	// extraTime is added to checkTimeout.
+	extraTime time.Duration
 	// vital is true if the later checks cannot run without this one.
 	vital  bool
 	remedy string
@@ -56,7 +59,8 @@ func (d *doctor) checks() []check {
 			remedy: "Check that yarn.resourcemanager.address is its RPC address (port 8032 by default), and that this machine can reach it."},
 		{name: "queue", run: d.checkQueue,
 			remedy: "Choose a running leaf queue from 'yarnkit queues', or ask an administrator to add you to its acl_submit_applications."},
-		{name: "staging", run: d.checkStaging,
+		// Behind a firewall, the HDFS client waits for several DataNodes before it turns to WebHDFS.
+		{name: "staging", run: d.checkStaging, extraTime: 30 * time.Second,
 			remedy: "Set yarnkit.staging-dir to a folder that you can write to and the nodes can read, such as an hdfs:// URL."},
 		{name: "logs", run: d.checkLogs,
 			remedy: "To read logs, this machine must reach the web ports of the ResourceManager and the NodeManagers, " +

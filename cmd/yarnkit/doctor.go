@@ -43,7 +43,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 		Short: "Check that this machine can run applications on the cluster",
 		Long: "Check configuration, identity, ResourceManager, queue access, staging and logs in turn, and say how to mend what fails.\n" +
 			"What need not stop a submission is a warning, and leaves the exit code at 0.\n" +
-			"It submits nothing. It writes an empty file to the staging folder and removes it again.",
+			"It submits nothing. It writes a small file to the staging folder and removes it again.",
 		Example: `  yarnkit doctor
   yarnkit doctor --queue research`,
 		Args:              cobra.NoArgs,
@@ -92,7 +92,7 @@ func (d *doctor) run(ctx context.Context) error {
 }
 
 func (c check) examine(ctx context.Context) finding {
-	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout+c.extraTime)
 	defer cancel()
 	detail, err := c.run(ctx)
 	if err == nil {

@@ -24,7 +24,8 @@ type ActiveDirectory struct {
 // AccountPassword is what each account's password is at first.
 const AccountPassword = "First-password-1"
 
-// StartActiveDirectory starts a domain with no users for one test, and points KRB5_CONFIG at it. It needs [Isolate].
+// StartActiveDirectory starts a domain for one test, and points KRB5_CONFIG at it. It needs [Isolate].
+// The domain has no users yet, but knows the daemons of the master and of the first node.
 func StartActiveDirectory(t testing.TB) ActiveDirectory {
 	t.Helper()
 	if !isolated() {
@@ -43,7 +44,11 @@ func StartActiveDirectory(t testing.TB) ActiveDirectory {
 	must(t, k.serve(k.privately("samba", "--foreground", "--no-process-group", "--model", "single",
 		"--configfile", filepath.Join(dir, "etc", "smb.conf"), "--option", "server services=kdc"), "tcp", k.Address))
 	t.Setenv("KRB5_CONFIG", k.Config)
-	return ActiveDirectory{k}
+	d := ActiveDirectory{k}
+	for _, service := range services {
+		must(t, errors.Join(d.AddAccount(service+masterName), d.AddAccount(service+hostName(1))))
+	}
+	return d
 }
 
 // privately returns a command that sees empty folders where Samba keeps the machine's own state.
@@ -63,7 +68,7 @@ func (d ActiveDirectory) AddAccount(name string) error {
 	ktutil.Stdin = strings.NewReader(fmt.Sprintf("addent -password -p %s@%s -k 7 -e aes256-cts\n%s\nwkt %s\n", name, Realm, AccountPassword, d.Keytab(name)))
 	const enabled = 512
 	return errors.Join(run(ktutil), d.change(name, fmt.Sprintf(
-		"changetype: add\nobjectClass: user\nsAMAccountName: %.20s\nuserPrincipalName: %s@%s\nuserAccountControl: %d\n%s\n%s",
+		"changetype: add\nobjectClass: user\nsAMAccountName: %s\nuserPrincipalName: %s@%s\nuserAccountControl: %d\n%s\n%s",
 		accountName(name), name, Realm, enabled, passwordLine(AccountPassword), service)))
 }
 
@@ -73,17 +78,9 @@ func (d ActiveDirectory) SetPassword(t testing.TB, name, password string) {
 	must(t, d.change(name, "changetype: modify\nreplace: unicodePwd\n"+passwordLine(password)))
 }
 
-// Secure is like the function [Secure], with this domain in place of an MIT KDC.
-func (d ActiveDirectory) Secure(c *Cluster) error {
-	for _, host := range c.principalHosts() {
-		for _, service := range services {
-			if err := d.AddAccount(service + host); err != nil {
-				return err
-			}
-		}
-	}
-	return c.secureWith(d.KDC)
-}
+// Secure is like the function [Secure], with this domain in place of an MIT KDC. The
+// cluster must have [Options.Hosts] and one node.
+func (d ActiveDirectory) Secure(c *Cluster) error { return c.secureWith(d.KDC) }
 
 func (d ActiveDirectory) change(name, record string) error {
 	ldbmodify := d.command("ldbmodify", "--url", filepath.Join(d.Dir, "private", "sam.ldb"))
@@ -92,7 +89,9 @@ func (d ActiveDirectory) change(name, record string) error {
 	return run(ldbmodify)
 }
 
-func accountName(principal string) string { return strings.ReplaceAll(principal, "/", "-") }
+func accountName(principal string) string {
+	return strings.NewReplacer("/", "-", domain, "").Replace(principal)
+}
 
 func passwordLine(password string) string {
 	quoted, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(`"` + password + `"`)

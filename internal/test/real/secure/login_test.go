@@ -157,7 +157,8 @@ func TestHDFSTokenIsRenewedAndCancelled(t *testing.T) {
 }
 
 func TestHTTPSNeedsTheCertificateAuthority(t *testing.T) {
-	fsys, name, err := hadoopfs.Open(config(t).With("ssl.client.truststore.location", ""), "/", hadoopfs.Options{Credentials: login(t, "alice")})
+	conf := config(t).With("ssl.client.truststore.location", "").With("yarnkit.hdfs.transport", "webhdfs")
+	fsys, name, err := hadoopfs.Open(conf, "/", hadoopfs.Options{Credentials: login(t, "alice")})
 	require.NoError(t, err)
 	defer fsys.Close()
 	_, err = fsys.Stat(patiently(t), name)

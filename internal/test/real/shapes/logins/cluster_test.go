@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/hadoopfs"
@@ -25,6 +26,8 @@ import (
 )
 
 const rulesKey = "hadoop.security.auth_to_local"
+
+const home = "/user/web"
 
 // rules map services and the accounts named svc_*, and nobody else.
 const rules = `
@@ -64,19 +67,8 @@ func startCluster(t *testing.T, ad hadoop.ActiveDirectory) cluster {
 	ad.Kinit(t, "svc_web", strings.TrimPrefix(c.ticket, "KRB5CCNAME="))
 
 	// Only the administrator can make a home folder, so staging under any other name is denied.
-	c.java(t, "hdfs/"+c.Host, "org.apache.hadoop.fs.FsShell", "-mkdir", "-p", "/user/web")
-	c.java(t, "hdfs/"+c.Host, "org.apache.hadoop.fs.FsShell", "-chown", "web", "/user/web")
+	require.NoError(t, c.files(t, c.conf, "hdfs/"+c.Host).MkdirAll(patiently(t), home, 0o777))
 	return c
-}
-
-func (c cluster) java(t *testing.T, principal, class string, args ...string) string {
-	cache := filepath.Join(t.TempDir(), "krb5cc")
-	c.ad.Kinit(t, principal, cache)
-	program := c.Java(class, args...)
-	program.Env = append(program.Env, "KRB5CCNAME="+cache)
-	out, err := program.Output(patiently(t))
-	require.NoError(t, err)
-	return out
 }
 
 func (c cluster) user(env ...string) programs.User {
@@ -96,15 +88,27 @@ func (c cluster) connect(t *testing.T, name string) *client.Client {
 	return rm
 }
 
-func (c cluster) stat(t *testing.T, conf *yarnconf.Config, name, url string) error {
-	fsys, path, err := hadoopfs.Open(conf, url, hadoopfs.Options{Credentials: c.login(t, name)})
+func (c cluster) files(t *testing.T, conf *yarnconf.Config, name string) hadoopfs.FS {
+	fsys, _, err := hadoopfs.Open(conf, "/", hadoopfs.Options{Credentials: c.login(t, name)})
 	require.NoError(t, err)
-	defer fsys.Close()
-	_, err = fsys.Stat(patiently(t), path)
+	t.Cleanup(func() { fsys.Close() })
+	return fsys
+}
+
+// reach makes one call to the file system at url.
+func (c cluster) reach(t *testing.T, conf *yarnconf.Config, name, url string) error {
+	_, err := c.files(t, conf.With("fs.defaultFS", url), name).Stat(patiently(t), "/")
 	return err
 }
 
-func (c cluster) webHome() string { return "swebhdfs://" + c.NameNode.WebAddress + "/user/web" }
+func (c cluster) assertOwnedByWeb(t *testing.T, name string) {
+	info, err := c.files(t, c.conf, "svc_web").Stat(patiently(t), home+"/"+name)
+	if assert.NoError(t, err) {
+		assert.Equal(t, "web", info.Owner)
+	}
+}
+
+func (c cluster) webHDFS() string { return "swebhdfs://" + c.NameNode.WebAddress }
 
 func patiently(t *testing.T) context.Context {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
@@ -114,7 +118,11 @@ func patiently(t *testing.T) context.Context {
 
 // testJava shows that Java takes the same rules, trust store and certificates.
 func (c cluster) testJava(t *testing.T) {
-	assert.Contains(t, c.java(t, "svc_web", "org.apache.hadoop.fs.FsShell", "-stat", "%u %n", "swebhdfs://"+c.NameNode.WebAddress+"/user/web", "."), "web web\nweb web\n")
+	java := c.Java("org.apache.hadoop.fs.FsShell", "-fs", c.webHDFS(), "-mkdir", "by-java")
+	java.Env = append(java.Env, c.ticket)
+	_, err := java.Output(patiently(t))
+	require.NoError(t, err)
+	c.assertOwnedByWeb(t, "by-java")
 }
 
 func (c cluster) testMappedUser(t *testing.T) {
@@ -126,11 +134,9 @@ func (c cluster) testMappedUser(t *testing.T) {
 	require.NoError(t, os.Rename(filepath.Join(sites, "ssl-client.xml"), filepath.Join(ssl, "ssl-client.xml")))
 	user := c.user("KRB5_CONFIG="+kcm.Config, "HADOOP_CONF_DIR=/gone:"+ssl+":"+sites, "HADOOP_TOKEN_FILE_LOCATION=/gone")
 
-	// The container calls a web port itself, with only the certificates that were shipped to it.
-	script := "echo $USER; " + c.Build(t, "cmd/yarnkit") + " config yarnkit.tls.ca-pem | grep -c BEGIN; grep -c changeit yarnkit-manifest.json || true"
-	assert.Equal(t, "web\n1\n0\n", user.Run(t, "examples/distributedshell", "-container_resources", "memory=2048m", "-shell_command", script))
-	assert.Contains(t, c.ResourceManagers[0].Log(), "RESOURCE=<memory:2048, vCores:1>")
-	assert.Regexp(t, `cmd=create\s+src=/user/web/.yarnkit-staging/`, c.NameNode.Log())
+	assert.Equal(t, "web\n", user.Run(t, "examples/distributedshell", "-container_resources", "memory=2048m", "-shell_command", "echo $USER"))
+	assert.True(t, strings.Contains(c.ResourceManagers[0].Log(), "RESOURCE=<memory:2048,"), "a container of 2048 MB was granted")
+	c.assertOwnedByWeb(t, ".yarnkit-staging")
 }
 
 func (c cluster) testShippedPrincipal(t *testing.T) {
@@ -141,8 +147,8 @@ func (c cluster) testShippedPrincipal(t *testing.T) {
 func (c cluster) testUnmappedPrincipal(t *testing.T) {
 	_, err := c.connect(t, "stranger").Metrics(patiently(t))
 	assert.ErrorContains(t, err, rulesKey)
-	assert.ErrorContains(t, c.stat(t, c.conf, "stranger", "/user"), rulesKey)
-	assert.ErrorContains(t, c.stat(t, c.conf, "stranger", c.webHome()), rulesKey)
+	assert.ErrorContains(t, c.reach(t, c.conf, "stranger", c.Settings["fs.defaultFS"]), rulesKey)
+	assert.ErrorContains(t, c.reach(t, c.conf, "stranger", c.webHDFS()), rulesKey)
 
 	out, err := c.user("KRB5KEYTAB="+c.ad.Keytab("stranger")).Command(t, "cmd/yarnkit", "doctor").Output()
 	assert.Error(t, err)
@@ -163,18 +169,33 @@ func (c cluster) testCaches(t *testing.T) {
 }
 
 func (c cluster) testHTTPS(t *testing.T) {
-	assert.NoError(t, c.stat(t, c.conf, "svc_web", c.webHome()))
+	assert.NoError(t, c.reach(t, c.conf, "svc_web", c.webHDFS()))
 
 	store := filepath.Join(t.TempDir(), "store.jks")
 	tool(t, "keytool", "-J-XX:TieredStopAtLevel=1", "-importcert", "-noprompt", "-file", filepath.Join(c.Dir, "ca.pem"), "-keystore", store, "-storepass", "changeit")
 	pkcs12 := c.conf.With("ssl.client.truststore.location", store)
-	assert.NoError(t, c.stat(t, pkcs12, "svc_web", c.webHome()))
+	assert.NoError(t, c.reach(t, pkcs12, "svc_web", c.webHDFS()))
 
 	anyName := c.conf.With("hadoop.ssl.hostname.verifier", "ALLOW_ALL")
-	alias := strings.Replace(c.webHome(), c.Host, "master", 1)
-	assert.ErrorContains(t, c.stat(t, c.conf, "svc_web", alias), "not for master")
-	assert.NoError(t, c.stat(t, anyName, "svc_web", alias))
-	assert.ErrorContains(t, c.stat(t, anyName.With("yarnkit.tls.ca-pem", authority.New().PEM()), "svc_web", c.webHome()), "unknown authority")
+	alias := strings.Replace(c.webHDFS(), c.Host, "master", 1)
+	assert.ErrorContains(t, c.reach(t, c.conf, "svc_web", alias), "not for master")
+	assert.NoError(t, c.reach(t, anyName, "svc_web", alias))
+	assert.ErrorContains(t, c.reach(t, anyName.With("yarnkit.tls.ca-pem", authority.New().PEM()), "svc_web", c.webHDFS()), "unknown authority")
+}
+
+// The node has no ssl-client.xml, so its container can trust only what the manifest holds.
+func (c cluster) testShippedCertificates(t *testing.T) {
+	rm, err := client.New(c.conf.With("yarnkit.hdfs.transport", "webhdfs"), client.Options{Credentials: c.login(t, "svc_web")})
+	require.NoError(t, err)
+	defer rm.Close()
+	const script = `grep -qs changeit - yarnkit-manifest.json <<<"$YARNKIT_MANIFEST" || ./yarnkit fs mkdir by-a-container`
+	app, err := appsubmit.Submit(patiently(t), rm, appsubmit.Spec{
+		MaxAttempts: 1, Master: appsubmit.Master{Executable: c.Build(t, "cmd/yarnkit"), Script: script},
+	})
+	require.NoError(t, err)
+	_, err = app.Wait(patiently(t))
+	assert.Error(t, err, "it never registers")
+	c.assertOwnedByWeb(t, "by-a-container")
 }
 
 func (c cluster) testStaging(t *testing.T) {

@@ -22,17 +22,17 @@ var queues = hadoop.Settings{
 	root + "acl_submit_applications": " ",
 	root + "acl_administer_queue":    " ",
 
-	root + "default.capacity": "5w", root + "default.acl_submit_applications": "web",
-	root + "closed.capacity": "1w", root + "closed.acl_submit_applications": "other",
-	root + "stopped.capacity": "1w", root + "stopped.acl_submit_applications": "web", root + "stopped.state": "STOPPED",
+	root + "default.capacity": "50", root + "default.acl_submit_applications": "web",
+	root + "closed.capacity": "10", root + "closed.acl_submit_applications": "other",
+	root + "stopped.capacity": "10", root + "stopped.acl_submit_applications": "web", root + "stopped.state": "STOPPED",
 
-	root + "team.capacity": "1w", root + "team.acl_administer_queue": "web", root + "team.queues": "etl,amy",
-	root + "team.etl.capacity": "1w", root + "team.amy.capacity": "1w",
+	root + "team.capacity": "10", root + "team.acl_administer_queue": "web", root + "team.queues": "etl,amy",
+	root + "team.etl.capacity": "50", root + "team.amy.capacity": "50",
 
-	root + "users.capacity": "1w", root + "users.acl_submit_applications": "web",
+	root + "users.capacity": "10", root + "users.acl_submit_applications": "web",
 	root + "users.auto-queue-creation-v2.enabled": "true",
 
-	root + "legacy.capacity": "1w", root + "legacy.acl_submit_applications": "web",
+	root + "legacy.capacity": "10", root + "legacy.acl_submit_applications": "web",
 	root + "legacy.auto-create-child-queue.enabled": "true", root + "legacy.leaf-queue-template.capacity": "10",
 }
 
