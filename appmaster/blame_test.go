@@ -52,9 +52,6 @@ func TestBadInputsGetNoHostExcluded(t *testing.T) {
 		"scattered": func(n int) bool { return n%100 == 7 },
 	} {
 		for _, tries := range []int{1, 4} {
-			if tries == 1 && name == "scattered" {
-				continue // They are all found at the end, with no success between them.
-			}
 			t.Run(fmt.Sprint(name, " ", tries), func(t *testing.T) {
 				inBubble(t, nil, serving(func(ctx context.Context, c call, n int) (int, error) {
 					if bad(n) {
@@ -87,7 +84,7 @@ func TestABadHostIsExcludedAndFailsNoTask(t *testing.T) {
 		for _, tc := range []struct {
 			workers, tries int
 			taskTime       time.Duration
-		}{{1, 2, time.Second}, {1, 4, time.Second}, {4, 2, 2 * time.Minute}, {8, 4, 2 * time.Minute}, {8, 4, 0}} {
+		}{{1, 2, time.Second}, {1, 4, time.Second}, {4, 2, 2 * time.Minute}, {8, 4, 2 * time.Minute}, {8, 4, time.Second}} {
 			t.Run(fmt.Sprint(name, tc), func(t *testing.T) {
 				inBubble(t, nil, serving(func(ctx context.Context, c call, n int) (int, error) {
 					if c.process.Node.Host == "node1" {
