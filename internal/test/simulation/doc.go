@@ -1,7 +1,7 @@
-// Package simulation is a seeded test of amrmclient and nmclient under faults.
+// Package simulation holds two seeded tests under faults. Each seed drives the real code against
+// the embedded cluster, in memory and in virtual time.
 //
-// Each seed drives the real clients against the embedded cluster, in memory and
-// in virtual time, with random requests, cancellations, releases and faults.
+// TestSeeds gives amrmclient and nmclient random requests, cancellations, releases and faults.
 // It then checks the clients' promises:
 //
 //   - each request gets exactly its count, where it asked;
@@ -10,10 +10,15 @@
 //   - nothing stays held, running or asked for, and no negative count is sent;
 //   - Run returns, and with an error only if the attempt was ended.
 //
+// TestPoolsAndGangs, in the files appmaster*_test.go, runs a pool, a gang or both while either
+// side crashes, storage fails, connections break or freeze, and nodes are lost or cut off.
+// docs/testing.md lists what it checks.
+//
 // The package holds tests only:
 //
 //	go test ./internal/test/simulation                                   # a fixed, quick set
 //	go test ./internal/test/simulation -run Seeds -seeds 10000 -timeout 0
 //	go test ./internal/test/simulation -run Seeds -seed 4711 -v          # one seed, with its events
+//	go test ./internal/test/simulation -run PoolsAndGangs -seeds 10000 -timeout 0
 //	go test ./internal/test/simulation -run Memory -containers 1000000 -timeout 0 -v
 package simulation

@@ -18,7 +18,11 @@ var (
 	onlySeed = flag.Uint64("seed", 0, "run only this seed, and print its events")
 )
 
-func TestSeeds(t *testing.T) {
+func TestSeeds(t *testing.T) { runSeeds(t, "Seeds", situations, simulate) }
+
+// runSeeds runs the seeds that the flags name, and checks that they reach each situation. The name
+// is the test's, for the command that replays a failure.
+func runSeeds(t *testing.T, name string, situations []string, simulate func(*testing.T, uint64) *journal) {
 	first, last := uint64(1), *seeds
 	if *onlySeed != 0 {
 		first, last = *onlySeed, *onlySeed
@@ -34,7 +38,7 @@ func TestSeeds(t *testing.T) {
 					fmt.Fprintln(t.Output(), strings.Join(j.events, "\n"))
 				}
 				if len(j.violations) > 0 {
-					t.Errorf("%s\nreplay with: go test ./internal/test/simulation -run Seeds -seed %d -v", strings.Join(j.violations, "\n"), seed)
+					t.Errorf("%s\nreplay with: go test ./internal/test/simulation -run %s -seed %d -v", strings.Join(j.violations, "\n"), name, seed)
 				}
 				mu.Lock()
 				defer mu.Unlock()
