@@ -51,6 +51,9 @@ type Reader struct {
 // New returns a Reader that has rm's configuration, identity, logger and dialer. It
 // does no network I/O.
 func New(rm *client.Client, options Options) (*Reader, error) {
+	if rm == nil {
+		return nil, caller.ErrNoClient
+	}
 	return newReader(rm.Config(), rm, caller.Options(rm.Options()), options)
 }
 

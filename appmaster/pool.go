@@ -93,6 +93,9 @@ type Pool[In, Out any] struct{ core *pool }
 // waits while the file system is away; see [Options.StoragePatience]. The context bounds only that
 // reading, and after an error the name is still free. No container is asked for before [Pool.Run].
 func NewPool[In, Out any](ctx context.Context, m *Master, options PoolOptions) (*Pool[In, Out], error) {
+	if m == nil {
+		return nil, errors.New("the Master is nil: use the one that appmaster.Run passes to its job")
+	}
 	core, err := newPool(ctx, m, options)
 	if err != nil {
 		return nil, err

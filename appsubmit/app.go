@@ -8,6 +8,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -35,6 +36,9 @@ type identity struct {
 // An attached App looks for its staging folder in the configured place. If [Spec.StagingDir] put the
 // folder elsewhere, the ApplicationMaster or a later Submit removes it.
 func Attach(ctx context.Context, rm *client.Client, id yarn.ApplicationID) (*App, error) {
+	if rm == nil {
+		return nil, caller.ErrNoClient
+	}
 	if _, err := rm.FindApplication(ctx, id); err != nil {
 		return nil, err
 	}

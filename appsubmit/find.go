@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -14,6 +15,9 @@ import (
 // live one, or else the one that was submitted last. If there is none, the error
 // matches [yarn.ErrApplicationNotFound].
 func Find(ctx context.Context, rm *client.Client, key string) (*App, error) {
+	if rm == nil {
+		return nil, caller.ErrNoClient
+	}
 	reports, err := rm.Applications(ctx, client.Filter{Tags: []string{keyTag(key)}, Users: []string{rm.Options().Credentials.User()}})
 	if err != nil {
 		return nil, err

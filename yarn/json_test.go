@@ -77,7 +77,7 @@ func TestAnEnumReadsNamesAndNumbersAndNothingElse(t *testing.T) {
 	var states []yarn.AppState
 	require.NoError(t, json.Unmarshal([]byte(`["RUNNING", "running", 5, "5", null]`), &states))
 	assert.Equal(t, []yarn.AppState{yarn.AppRunning, yarn.AppRunning, yarn.AppRunning, yarn.AppRunning, 0}, states)
-	for _, bad := range []string{`"RUNING"`, `""`, `4294967301`, `1.5`, `{}`} {
+	for _, bad := range []string{`"ASLEEP"`, `""`, `4294967301`, `1.5`, `{}`} {
 		assert.ErrorContains(t, json.Unmarshal([]byte(bad), new(yarn.AppState)), "is not a yarn.AppState", bad)
 	}
 }

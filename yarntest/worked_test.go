@@ -18,12 +18,13 @@ import (
 	"github.com/yarnkit/yarnkit/yarntest"
 )
 
-// trainer runs each shard on a GPU, and runs it again if the cluster takes it away.
+// trainer runs each shard on a GPU, and runs it again if the cluster takes it away, up to a limit.
 type trainer struct {
-	rm   *amrmclient.Client
-	nm   *nmclient.Client
-	left int
-	err  error
+	rm     *amrmclient.Client
+	nm     *nmclient.Client
+	left   int
+	losses int
+	err    error
 }
 
 func train(ctx context.Context, conf *yarnconf.Config, options amrmclient.Options, shards int) (err error) {
@@ -67,7 +68,8 @@ func (m *trainer) OnContainersCompleted(ctx context.Context, completions []amrmc
 		switch {
 		case c.Status.Cause == yarn.ExitSucceeded:
 			m.left--
-		case c.Status.Cause.Blame() == yarn.BlameCluster:
+		case c.Status.Cause.Blame() == yarn.BlameCluster && m.losses < 20:
+			m.losses++
 			m.request(ctx, c.Value.(int))
 		default:
 			m.fail(ctx, errors.New(c.Status.Summary()))

@@ -99,7 +99,7 @@ type replyBody struct {
 func (b replyBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	switch {
-	case err == nil || err == io.EOF: //nolint:errorlint // Only io.EOF itself is a clean end.
+	case err == nil || err == io.EOF:
 		return n, err
 	case b.ctx.Err() != nil:
 		return n, pace.ContextError(b.ctx)

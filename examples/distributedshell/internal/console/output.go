@@ -32,6 +32,11 @@ func (c *Console) PrintOutput(ctx context.Context, logs *applogs.Reader, app yar
 		return err
 	}
 	// Logs that cannot be read are no reason to stop the work.
+	c.reportMissing(result, err)
+	return nil
+}
+
+func (c *Console) reportMissing(result applogs.Result, err error) {
 	if err != nil {
 		c.Printf("output is missing: %v", err)
 	}
@@ -39,7 +44,6 @@ func (c *Console) PrintOutput(ctx context.Context, logs *applogs.Reader, app yar
 		c.Printf("output is missing: %v", gap)
 	}
 	c.outputMissing = err != nil || !result.Complete()
-	return nil
 }
 
 // failureLine matches the start of a line of the ApplicationMaster's verdict.
