@@ -14,7 +14,7 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// Ways to end a worker's stream. After any but errDismissed, it looks for the ApplicationMaster again.
+// Ways to end a worker's stream. After errDismissed the worker exits, and after the others it reconnects.
 var (
 	errDismissed = status.Error(codes.Aborted, "dismissed")
 	errTooEarly  = status.Error(codes.Unavailable, "this attempt has no use for the container yet")

@@ -34,7 +34,8 @@ type group interface {
 	summary() statuspage.Group
 }
 
-// A tenant is what a container is used for. Its methods are called with Master.mu held.
+// A tenant is the use of one container: a pool's worker, a gang's member, or a survivor.
+// Its methods are called with Master.mu held.
 type tenant interface {
 	// attached offers a new stream. Unless that is refused, its reports follow, and then detached.
 	attached(*link, *pb.Hello) error

@@ -21,9 +21,12 @@
 // surviving workers if the application was submitted with KeepContainers. The promise is that a
 // task runs at least once, and that each attempt sees one result for each task.
 //
+// If the file system that holds the records is away, pools and gangs wait for it.
+//
 // # Watching
 //
-// The application's tracking URL shows progress, throughput, workers and failures.
+// The application's tracking URL shows progress, throughput, workers, failures and what the
+// application waits for. Each container also keeps a log, yarnkit.log, in its log folder.
 //
 // docs/pools-and-gangs.md teaches all this, from examples/wordcount and examples/gang.
 package appmaster

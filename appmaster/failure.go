@@ -23,12 +23,12 @@ type FailedError struct {
 	// What names it, as in `task 7 ("a.txt")` or `rank 3 of generation 2`.
 	What      string
 	Container yarn.Container
-	// Tries counts those that were charged to it.
+	// Tries is the number of tries that it used up.
 	Tries int
-	// Err is the cause. Only the words of a worker's error cross the channel, but a timeout
+	// Err is the cause. A worker's error arrives as text only, so it matches nothing. But a timeout
 	// matches [context.DeadlineExceeded].
 	Err error
-	// Stderr is the end of the container's standard error, where that could be had.
+	// Stderr is the end of the container's standard error, if that could be read.
 	Stderr string
 
 	// reported says that the worker has looked for Stderr itself.
@@ -56,7 +56,7 @@ type timeoutError string
 func (e timeoutError) Error() string      { return string(e) }
 func (timeoutError) Is(target error) bool { return target == context.DeadlineExceeded }
 
-// reportedFailure is a failure that a worker lived to tell of.
+// reportedFailure is a failure that the worker itself reported.
 func reportedFailure(c yarn.Container, o *pb.Outcome) FailedError {
 	err := errors.New(string(o.Data))
 	if o.Verdict == pb.Verdict_VERDICT_TIMED_OUT || o.Verdict == pb.Verdict_VERDICT_STUCK {
@@ -80,8 +80,8 @@ func exitFailure(c yarn.Container, status yarn.ContainerStatus) FailedError {
 	return f
 }
 
-// explained returns err. If that is a failure without standard error, it first asks the node for
-// that. The node may be dead, or refuse a caller without a Kerberos login; the failure stands anyway.
+// explained returns err. If err is a failure whose Stderr is missing, it first tries to fetch that
+// from the node, which may be dead, or refuse a caller without a Kerberos login.
 func (m *Master) explained(ctx context.Context, err error) error {
 	f, ok := err.(*FailedError) //nolint:errorlint // One that the user has wrapped is already complete.
 	if ok && !f.reported && strings.TrimSpace(f.Stderr) == "" {

@@ -85,7 +85,7 @@ func (m *member) ended(status yarn.ContainerStatus) {
 	} else {
 		m.fail()
 	}
-	// Its peers may have noticed, and failed, before the ResourceManager told of it.
+	// A member that the cluster took away is the real cause, even if its peers noticed and failed first.
 	if clusterAtFault(status) {
 		gen.unlucky = true
 		if gen.first != nil && (gen.first.status == nil || !clusterAtFault(*gen.first.status)) {

@@ -43,7 +43,7 @@ type Master struct {
 	mu      sync.Mutex
 	groups  []group
 	tenants map[yarn.ContainerID]tenant
-	// unclaimed holds those tenants that are survivors.
+	// unclaimed holds the containers of earlier attempts that no pool has adopted yet.
 	unclaimed map[yarn.ContainerID]*survivor
 	hosts     hosts
 	history   history
@@ -55,7 +55,7 @@ type Master struct {
 	result       pendingResult
 }
 
-// Run is the life of an ApplicationMaster: it registers, calls job on the caller's goroutine, and
+// Run runs one attempt of an ApplicationMaster: it registers, calls job on the caller's goroutine, and
 // unregisters. The application succeeds if job returns nil. Otherwise it fails with job's error as
 // its diagnostics and no further attempt, and Run returns that error. Pools and gangs that still
 // run when job returns are ended.
@@ -119,7 +119,7 @@ func run(ctx context.Context, options Options, job func(context.Context, *Master
 // Attempt returns the id of this attempt.
 func (m *Master) Attempt() yarn.AttemptID { return m.rm.Attempt() }
 
-// Self returns a launch that runs this program with args, among the application's files.
+// Self returns a launch that runs this program with args. A pool or gang adds the submitted files to it.
 func (m *Master) Self(args ...string) yarn.Launch {
 	return yarn.Launch{Args: append([]string{m.options.Container.Executable}, args...)}
 }
@@ -216,8 +216,8 @@ func (m *Master) within(ctx context.Context) (context.Context, func()) {
 	return ctx, func() { stop(); cancel(nil) }
 }
 
-// leaving reports whether the attempt is over, so that containers must be left as they are. A
-// context that descends from Run's may end a moment before life does.
+// leaving reports whether the attempt is over, so that containers must be left for the next one.
+// It checks parent too, since the user's code may see that end a moment before life does.
 func (m *Master) leaving() bool { return m.life.Err() != nil || m.parent.Err() != nil }
 
 func (m *Master) tick(now time.Time) {

@@ -67,7 +67,7 @@ type pool struct {
 	search                  search
 	// storageChecks counts the failed downloads for which the file system has yet to answer.
 	storageChecks int
-	// falseStarts counts the workers that have failed since any did some work.
+	// falseStarts counts the workers that have failed outside a task since any worker last reported on one.
 	falseStarts int
 	// lastHeld is when the pool last had a usable container, or needed none.
 	lastHeld time.Time
@@ -157,10 +157,10 @@ func (p *pool) deliver(t *task, handle func(*task) error) (err error) {
 	return handle(t)
 }
 
-// exchange takes back the tasks that were handled, and returns more. It decides that the pool is
-// over under the same lock as Add, so no task is accepted and then dropped.
+// exchange frees the room of the tasks that were handled, and returns the next results. It closes
+// the pool under the same lock that Add takes, so no task is accepted and then dropped.
 func (p *pool) exchange(handled []*task) (tasks []*task, over bool) {
-	// Room is freed only here, so feeds and workers would wait for a long row of tasks to be handled.
+	// Few are returned at a time, since feeds and workers wait until their room is freed.
 	const most = 1024
 	p.m.mu.Lock()
 	defer p.m.mu.Unlock()

@@ -45,7 +45,7 @@ func (m *Master) retryStorage(ctx context.Context, what string, op func(context.
 		waited := time.Since(call.started)
 		switch {
 		case err == nil:
-			if tries > 1 {
+			if tries > 1 || waited >= noticeableWait {
 				m.log.Info("the file system is back", "work", what, "after", waited.Round(time.Second))
 			}
 			return nil

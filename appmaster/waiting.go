@@ -46,7 +46,7 @@ func (m *Master) storageSentence(now time.Time) string {
 			return fmt.Sprintf("The application waits for its file system, while %s: %.300s", call.what, call.failure)
 		}
 		if now.Sub(call.started) >= noticeableWait {
-			return fmt.Sprintf("The application waits for its file system, which is slow to answer, while %s.", call.what)
+			return fmt.Sprintf("The application waits for its file system, while %s: it has not answered yet.", call.what)
 		}
 	}
 	return ""

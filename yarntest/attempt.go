@@ -13,11 +13,11 @@ import (
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
-// Application describes an application whose ApplicationMaster the test plays.
+// Application describes an application for which the test itself acts as the ApplicationMaster.
 type Application struct {
 	// Name and User default to "test", and Queue to "default".
 	Name, User, Queue string
-	// Partition is inherited by requests that name none.
+	// Partition is used for requests that name no partition.
 	Partition yarn.Partition
 	// KeepContainers hands running containers from one attempt to the next.
 	KeepContainers bool

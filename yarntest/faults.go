@@ -8,8 +8,8 @@ import (
 	"github.com/yarnkit/yarnkit/yarntest/internal/embedded"
 )
 
-// Outage times a ResourceManager's recovery. With the zero value it is over
-// before the call that causes it returns.
+// Outage says how long a ResourceManager takes to recover. With the zero value it
+// has recovered when [Cluster.Restart] or [Cluster.FailOver] returns.
 type Outage struct {
 	// Down is how long no ResourceManager accepts connections.
 	Down time.Duration
@@ -33,9 +33,9 @@ func (c *Cluster) FailOver(outage Outage) error {
 	return nil
 }
 
-// LoseNode kills a node for good, and its containers with it. Applications hear
-// at their next heartbeat. As on a real cluster, they never hear of a node that
-// is lost between a restart of the ResourceManager and its rejoining.
+// LoseNode kills a node for good, and its containers with it. Applications are
+// told at their next heartbeat. As on a real cluster, they are never told if the
+// ResourceManager has restarted and the node had not yet rejoined it.
 func (c *Cluster) LoseNode(node yarn.NodeID) error { return c.daemons.LoseNode(node) }
 
 // RestartNode has a NodeManager refuse connections for a time, and returns at
@@ -47,13 +47,13 @@ func (c *Cluster) RestartNode(node yarn.NodeID, down time.Duration) error {
 // Preempt kills a live container as the scheduler does for another queue.
 func (c *Cluster) Preempt(id yarn.ContainerID) error { return c.daemons.Preempt(id, false) }
 
-// AnnouncePreemption names a live container in a preemption notice, which comes
-// in one reply only. The container runs on until [Cluster.Preempt].
+// AnnouncePreemption warns the application that a live container will be preempted. Only
+// one heartbeat reply carries the notice. The container runs on until [Cluster.Preempt].
 func (c *Cluster) AnnouncePreemption(id yarn.ContainerID) error { return c.daemons.Preempt(id, true) }
 
 // CrashMaster kills an application's ApplicationMaster, which uses up an attempt.
-// One that the test plays is told at its next call that its attempt is over; go
-// on with [Cluster.CurrentAttempt].
+// If the test itself is the ApplicationMaster, its next call fails because the attempt
+// is over; go on with [Cluster.CurrentAttempt].
 func (c *Cluster) CrashMaster(app yarn.ApplicationID) error { return c.daemons.CrashMaster(app) }
 
 // RollKeys rolls the keys of ApplicationMaster and NodeManager tokens, and returns
@@ -68,16 +68,16 @@ func (c *Cluster) HoldGrants() (release func()) { return c.daemons.HoldGrants() 
 // Disconnect cuts every RPC connection. The daemons stay up.
 func (c *Cluster) Disconnect() { c.daemons.Disconnect() }
 
-// Fault spoils the next calls of one method. It needs at least one of Delay,
+// Fault makes the next calls of one method go wrong. It needs at least one of Delay,
 // Drop and Err; a delay comes first.
 type Fault struct {
 	// Method is Hadoop's name for the call, as in "allocate" or "startContainers".
 	Method string
 	// Node, if set, limits the fault to calls to that NodeManager.
 	Node yarn.NodeID
-	// Times is the number of calls to spoil: 1 if zero, and all if negative.
+	// Times is the number of calls that go wrong: 1 if zero, and all if negative.
 	Times int
-	// After lets the call take effect, and spoils its reply instead.
+	// After lets the call take effect, and makes its reply go wrong instead.
 	After bool
 
 	// Delay holds the call, or its reply, for this long.

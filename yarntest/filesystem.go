@@ -52,16 +52,16 @@ func (f *FileSystem) Freeze(frozen time.Duration) {
 	f.frozenUntil = time.Now().Add(frozen)
 }
 
-// FileFault spoils the next calls to a [FileSystem]. It needs a Delay or an Err; a delay comes first.
+// FileFault makes the next calls to a [FileSystem] go wrong. It needs a Delay or an Err; a delay comes first.
 type FileFault struct {
 	// Method is "Home", "Stat", "ReadDir", "Open", "Create", "MkdirAll" or "RemoveAll", or "Read"
 	// for a read from an open file. Empty means any.
 	Method string
 	// Name, if set, limits the fault to paths that contain it.
 	Name string
-	// Times is the number of calls to spoil: 1 if zero, and all if negative.
+	// Times is the number of calls that go wrong: 1 if zero, and all if negative.
 	Times int
-	// After lets a Create, MkdirAll or RemoveAll take effect, and spoils its answer instead.
+	// After lets a Create, MkdirAll or RemoveAll take effect, and makes its answer go wrong instead.
 	After bool
 
 	// Delay holds the call, or its answer, for this long.

@@ -20,18 +20,18 @@ type Options struct {
 	Nodes []Node
 	// Queues are the children of the root queue. The default is one, named "default".
 	Queues []Queue
-	// Partitions lists the partitions that are non-exclusive or have no nodes.
-	// Any other that a node names is exclusive.
+	// Partitions need only list the partitions that are non-exclusive or have no nodes.
+	// A partition that a node names, and that is not listed, is exclusive.
 	Partitions []Partition
-	// ResourceTypes gives the units of custom resource types, and lists those that
-	// no node has. Any other type that a node has is a plain count.
+	// ResourceTypes need only list the custom resource types that have a unit, or that
+	// no node has. A type that a node has, and that is not listed, is a plain count.
 	ResourceTypes yarn.ResourceTypes
 
 	// MinResource is the smallest container, and the step that sizes are rounded up to.
 	// The default is 1024 MB and 1 vcore.
 	MinResource yarn.Resource
-	// MaxResource is the largest container. Each type is also capped by the largest
-	// node, which is the only limit on a type that is zero here.
+	// MaxResource is the largest container. No container may be larger than the
+	// largest node either. A type that is zero here has only that limit.
 	MaxResource yarn.Resource
 	// CountVCores schedules by every resource type, like Hadoop's
 	// DominantResourceCalculator. A custom type implies it. Otherwise only memory
@@ -75,7 +75,7 @@ type Queue struct {
 	// Partitions are those that it may use, besides the default one. Nil means all;
 	// list [yarn.DefaultPartition] alone to allow no other.
 	Partitions []yarn.Partition
-	// DefaultPartition is inherited by applications that name none.
+	// DefaultPartition is used for applications that name no partition.
 	DefaultPartition yarn.Partition
 }
 

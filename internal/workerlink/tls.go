@@ -68,7 +68,7 @@ func derive(secret []byte, name string) (tls.Certificate, error) {
 		SerialNumber: big.NewInt(1),
 		Subject:      pkix.Name{CommonName: name},
 		DNSNames:     []string{name},
-		// The secret ends with the application, so no node's clock needs a say.
+		// The secret is of use only while the application runs. With no expiry, a wrong clock does no harm.
 		NotBefore: time.Unix(0, 0),
 		NotAfter:  time.Date(9999, 12, 31, 23, 59, 59, 0, time.UTC),
 	}
