@@ -9,7 +9,11 @@ import "maps"
 // Call it from [Options.Prepare], before [Secure].
 func (c *Cluster) AddTimelineServer() {
 	const prefix = "yarn.timeline-service."
-	d := c.newDaemon("timeline", c.Host,
+	host := c.Host
+	if host == loopback {
+		host = "localhost" // Java's SPNEGO takes the principal's host from the URL as it stands.
+	}
+	d := c.newDaemon("timeline", host,
 		serverPackage+"applicationhistoryservice.ApplicationHistoryServer", "Instantiating AHSWebApp at")
 	d.Settings[prefix+"store-class"] = serverPackage + "timeline.MemoryTimelineStore"
 	maps.Copy(c.Settings, Settings{
