@@ -29,6 +29,8 @@ type pass struct {
 	found bool
 	// rolling is true if nodes uploaded while the application ran.
 	rolling bool
+	// copyNames holds the copies of logs that are to be delivered, with their names.
+	copyNames map[copyID]string
 	// unfinished names the files that nodes are still writing, or have abandoned.
 	unfinished []string
 	// triedLogServer is true once the history server was asked, and served if it gave all that was lacking.
@@ -66,7 +68,7 @@ func (s *session) readAggregated(ctx context.Context) error {
 			detail = "log aggregation may not have finished"
 		}
 		if n := len(s.pass.unfinished); n > 0 {
-			detail += fmt.Sprintf("; unfinished uploads: %d, such as %s", n, s.pass.unfinished[0])
+			detail += fmt.Sprintf("; files that are unfinished or cut short: %d, such as %s", n, s.pass.unfinished[0])
 		}
 		s.addGap(ReasonNotAggregated, "%s", detail)
 	}

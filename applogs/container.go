@@ -28,6 +28,8 @@ type container struct {
 	uploaded map[string]int64
 	// withheld names a log that is in uploaded and on the node too, while the application runs.
 	withheld string
+	// copiesSkipped names a log of which a history server gave only the newest of several copies.
+	copiesSkipped string
 
 	started   bool // it has been seen to have logs
 	released  bool // the ResourceManager no longer counts it as running
@@ -68,6 +70,15 @@ type logFile struct {
 	// open is true between the first chunk and the Last one.
 	open bool
 }
+
+// logKey names a log within a session.
+type logKey struct {
+	container *container
+	name      string
+}
+
+// isList reports whether the named log is the container's list of its workers.
+func (c *container) isList(name string) bool { return c.master && name == containerlist.FileName }
 
 func compareContainers(a, b *container) int { return a.id.Compare(b.id) }
 
@@ -113,11 +124,13 @@ func (c *container) gap() (gap Gap, found bool) {
 	case c.problem != nil:
 		return *c.problem, true
 	case c.rewritten != "":
-		return Gap{c.id, ReasonRewritten, text.Line(c.rewritten) + " was cut short while it was followed, so a part may be lost"}, true
+		return Gap{c.id, ReasonRewritten, text.Line(c.rewritten) + " was cut short or replaced while it was followed, so a part may be lost"}, true
 	case !c.delivered && c.behind():
 		return Gap{c.id, ReasonMissing, "only a part of its logs could be read"}, true
 	case !c.delivered && (c.ran() || c.master):
 		return Gap{c.id, ReasonMissing, "its logs are not on its node, and no aggregated copy was found"}, true
+	case c.copiesSkipped != "":
+		return Gap{c.id, ReasonMissing, "only the newest upload of " + text.Line(c.copiesSkipped) + " was read, so versions that it replaced are missing"}, true
 	case c.withheld != "":
 		return Gap{c.id, ReasonRunning, "the newest part of " + text.Line(c.withheld) + " can be read once its node has uploaded it"}, true
 	}

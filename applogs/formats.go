@@ -17,7 +17,7 @@ import (
 // format needs a package that implements [logfile.Format], and a row here.
 var knownFormats = []knownFormat{
 	{name: "TFile", class: "LogAggregationTFileController", reader: tfile.Format{}, original: true, deletesOldUploads: true},
-	{name: "IFile", class: "LogAggregationIndexedFileController", reader: ifile.Format{}},
+	{name: "IFile", class: "LogAggregationIndexedFileController", reader: ifile.Format{}, uploadsCopies: true},
 }
 
 type knownFormat struct {
@@ -30,6 +30,9 @@ type knownFormat struct {
 	original bool
 	// deletesOldUploads is true if rolling aggregation keeps only a node's newest files.
 	deletesOldUploads bool
+	// uploadsCopies is true if each rolling upload stores a log whole again. Otherwise the node
+	// deletes what it has uploaded, and a later log of that name is the next piece.
+	uploadsCopies bool
 }
 
 // format is an entry of yarn.log-aggregation.file-formats. Nodes write the first.

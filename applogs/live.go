@@ -149,6 +149,8 @@ func (s *session) readContainer(ctx context.Context, found *survey) error {
 func (s *session) readFiles(ctx context.Context, found *survey, last bool) error {
 	c := found.container
 	local := found.files.Local
+	// A node that uploads copies keeps the logs themselves until the application's end.
+	found.files.Aggregated = slices.DeleteFunc(found.files.Aggregated, func(f nm.Uploaded) bool { return f.Copies })
 	c.started = c.started || len(local) > 0 || len(found.files.Aggregated) > 0
 	if slices.ContainsFunc(found.files.Aggregated, func(f nm.Uploaded) bool { return f.Name == containerlist.FileName }) && !c.released {
 		c.list.cut, c.list.exhausted = true, false

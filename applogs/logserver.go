@@ -160,6 +160,9 @@ func (s *session) readServedContainer(ctx context.Context, server *nm.LogServer,
 
 func (s *session) readServedFile(ctx context.Context, server *nm.LogServer, c *container, file nm.Uploaded) error {
 	s.pass.rolling = s.pass.rolling || len(file.Pieces) > 1
+	if file.Copies && len(file.Pieces) > 1 {
+		c.copiesSkipped = file.Name
+	}
 	f := s.file(c, file.Name, file.Size)
 	if f.offset < file.Size {
 		content, err := server.Open(ctx, c.id, file, f.offset)

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/yarnkit/yarnkit/applogs/internal/logfile"
-	"github.com/yarnkit/yarnkit/internal/format/containerlist"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -18,6 +17,10 @@ func (s *session) readNodeFiles(ctx context.Context, files []nodeFile) error {
 	files = s.relevant(files)
 	s.pass.rolling = slices.ContainsFunc(files, func(file nodeFile) bool { return file.rolling })
 	s.noteDeletedUploads(files)
+	files, err := s.chooseCopies(ctx, files)
+	if err != nil {
+		return err
+	}
 	if s.pass.rolling && s.tailing && s.query.Tail > 0 {
 		s.measure(files)
 	}
@@ -25,15 +28,14 @@ func (s *session) readNodeFiles(ctx context.Context, files []nodeFile) error {
 	// A file that was broken off must be ended before another starts.
 	if f := s.unfinished; f != nil {
 		ofNode := slices.DeleteFunc(slices.Clone(files), func(file nodeFile) bool { return file.node != f.owner.node })
-		only := func(log logfile.Log) bool { return log.Container == f.owner.id && log.Name == f.name }
-		if err := s.walk(ctx, ofNode, only); err != nil || len(files) == 0 {
+		if err := s.walk(ctx, ofNode, f); err != nil || len(files) == 0 {
 			return err
 		}
 		if err := s.finish(f); err != nil {
 			return err
 		}
 	}
-	return s.walk(ctx, files, func(logfile.Log) bool { return true })
+	return s.walk(ctx, files, nil)
 }
 
 // relevant leaves out the files of nodes that are known to hold nothing that is lacking.
@@ -69,16 +71,12 @@ func (s *session) noteDeletedUploads(files []nodeFile) {
 
 // measure finds the size of each log over all its pieces, from which its tail is counted.
 func (s *session) measure(files []nodeFile) {
-	type key struct {
-		container *container
-		name      string
-	}
-	sizes := map[key]int64{}
+	sizes := map[logKey]int64{}
 	for _, file := range files {
 		// The walk that follows meets any error again, and reports it.
-		_ = file.format.reader.Walk(file.Upload, func(log logfile.Log) error {
-			if c := s.containerOf(log, file); c != nil && s.wantsUpload(c, log.Name) {
-				sizes[key{c, log.Name}] += log.Size
+		_ = s.visitLogs(file, func(c *container, name string, log logfile.Log) error {
+			if s.wantsUpload(c, log.Name) {
+				sizes[logKey{c, name}] += log.Size
 			}
 			return nil
 		})
@@ -88,24 +86,24 @@ func (s *session) measure(files []nodeFile) {
 	}
 }
 
-func (s *session) walk(ctx context.Context, files []nodeFile, chosen func(logfile.Log) bool) error {
+// walk delivers from the files. If only is not nil, it delivers no other log.
+func (s *session) walk(ctx context.Context, files []nodeFile, only *logFile) error {
 	for _, c := range s.containers {
 		for _, f := range c.files {
 			f.archived = 0
 		}
 	}
-	seen, failed := map[*container]bool{}, map[*container]bool{}
+	outcomes := map[*container]error{}
 	for _, file := range files {
 		if s.pass.served {
 			break
 		}
-		err := file.format.reader.Walk(file.Upload, func(log logfile.Log) error {
-			c := s.containerOf(log, file)
-			if c == nil || !chosen(log) {
+		err := s.visitLogs(file, func(c *container, name string, log logfile.Log) error {
+			if only != nil && (c != only.owner || name != only.name) {
 				return nil
 			}
-			err := s.readArchivedLog(c, log)
-			seen[c], failed[c] = true, failed[c] || err != nil
+			err := s.readArchivedLog(c, name, log)
+			outcomes[c] = cmp.Or(outcomes[c], err)
 			return err
 		})
 		if err != nil {
@@ -114,9 +112,11 @@ func (s *session) walk(ctx context.Context, files []nodeFile, chosen func(logfil
 			}
 		}
 	}
-	for c := range seen {
-		if !failed[c] {
+	for c, err := range outcomes {
+		if err == nil {
 			s.noteAggregatedCopy(c)
+		} else if !c.delivered && !c.takenEarly() && !s.pass.interim {
+			c.giveUp(reasonFor(err), "its aggregated logs could not be read in full")
 		}
 	}
 	return nil
@@ -160,18 +160,18 @@ func (s *session) wantsUpload(c *container, name string) bool {
 	return uploaded || !s.pass.interim && !c.takenEarly()
 }
 
-func (s *session) readArchivedLog(c *container, log logfile.Log) error {
+func (s *session) readArchivedLog(c *container, name string, log logfile.Log) error {
 	if !s.wantsUpload(c, log.Name) {
-		if c.master && log.Name == containerlist.FileName {
+		if c.isList(name) {
 			return s.readAggregatedList(c, log.Size, log.Content)
 		}
 		return nil
 	}
 	var start int64
-	if f := c.files[log.Name]; f != nil {
+	if f := c.files[name]; f != nil {
 		start = f.archived
 	}
-	f := s.file(c, log.Name, start+log.Size)
+	f := s.file(c, name, start+log.Size)
 	f.archived += log.Size
 	if f.offset < f.archived {
 		// After a broken transfer the run stays open, for the history server to continue.

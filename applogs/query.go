@@ -88,7 +88,9 @@ type Chunk struct {
 	Node      yarn.NodeID
 	// Master is true if the container is an ApplicationMaster's.
 	Master bool
-	File   string
+	// File is the log's name. If rolling aggregation to IFile has kept versions that the
+	// program later replaced, those are named File~1, File~2 and so on, oldest first.
+	File string
 	// Offset is the place of Data in the file.
 	Offset int64
 	// Data is valid only until the callback returns. It is exactly what the container

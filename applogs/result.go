@@ -69,8 +69,8 @@ const (
 	ReasonDenied Reason = "denied"
 	// ReasonMissing is a log that is neither on its node nor aggregated.
 	ReasonMissing Reason = "missing"
-	// ReasonRewritten is a log that shrank while it was followed. Its chunks start
-	// again at offset 0.
+	// ReasonRewritten is a log that shrank or was replaced while it was followed. If it
+	// shrank, its chunks start again at offset 0.
 	ReasonRewritten Reason = "rewritten"
 	// ReasonNotAggregated is log aggregation that failed or has not finished.
 	ReasonNotAggregated Reason = "not-aggregated"

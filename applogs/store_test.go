@@ -23,11 +23,11 @@ func (s *stage) listFormat(name, class string) {
 	s.settings["yarn.log-aggregation.file-controller."+name+".class"] = class
 }
 
-// uploads returns an IFile in which each piece of the first worker's stdout is one upload.
-func uploads(pieces ...string) []byte {
+// uploads returns an IFile in which each upload holds a copy of the first worker's stdout.
+func uploads(copies ...string) []byte {
 	var all [][]ifiletest.Log
-	for _, piece := range pieces {
-		all = append(all, []ifiletest.Log{{Container: worker(1), Name: "stdout", Content: piece}})
+	for _, content := range copies {
+		all = append(all, []ifiletest.Log{{Container: worker(1), Name: "stdout", Content: content}})
 	}
 	return ifiletest.Build(app, "gz", all...)
 }
@@ -50,7 +50,7 @@ func (s *stage) joined(q Query, follow bool) (text string, reasons []Reason) {
 
 func TestWhatTheStoreHolds(t *testing.T) {
 	abandon := func(s *stage) {
-		whole := uploads("one", " more")
+		whole := uploads("one", "one more")
 		s.storeAs("indexed", rollingFile, whole[:len(whole)-1])
 		s.storeAs("indexed", "node0_45454-checksum", ifiletest.Progress(rollingFile, len(uploads("one"))))
 	}
@@ -60,10 +60,14 @@ func TestWhatTheStoreHolds(t *testing.T) {
 		reasons []Reason
 	}{
 		"nodes with different formats": {func(s *stage) { s.storeAs("indexed", "node0_45454", uploads("one")) }, "onetwo", nil},
-		"rolling":                      {func(s *stage) { s.storeAs("indexed", rollingFile, uploads("o", "", "ne")) }, "onetwo", nil},
-		"an abandoned upload":          {func(s *stage) { abandon(s); s.report.LogStatus = yarn.LogsTimedOut }, "onetwo", []Reason{ReasonNotAggregated}},
-		"the same, forgotten":          {func(s *stage) { abandon(s); s.report = yarn.ApplicationReport{} }, "onetwo", []Reason{ReasonNotAggregated, ReasonUnlisted}},
-		"cut short after a success":    {abandon, "onetwo", []Reason{ReasonCorrupt}},
+		"rolling":                      {func(s *stage) { s.storeAs("indexed", rollingFile, uploads("", "o", "o", "one")) }, "onetwo", nil},
+		"rolling on to a second file": {func(s *stage) {
+			s.storeAs("indexed", rollingFile, uploads("o"))
+			s.storeAs("indexed", "node0_45454_1700000009000", uploads("on", "one"))
+		}, "onetwo", nil},
+		"an abandoned upload":       {func(s *stage) { abandon(s); s.report.LogStatus = yarn.LogsTimedOut }, "onetwo", []Reason{ReasonNotAggregated}},
+		"the same, forgotten":       {func(s *stage) { abandon(s); s.report = yarn.ApplicationReport{} }, "onetwo", []Reason{ReasonNotAggregated, ReasonUnlisted}},
+		"cut short after a success": {abandon, "onetwo", []Reason{ReasonCorrupt}},
 		"a last upload that never came": {func(s *stage) {
 			s.storeAs("indexed", rollingFile, uploads("o"))
 			s.report.LogStatus = yarn.LogsTimedOut
@@ -98,11 +102,34 @@ func TestWhatTheStoreHolds(t *testing.T) {
 	}
 }
 
+func TestVersionsThatWereReplacedGetNamesOfTheirOwn(t *testing.T) {
+	onStage(t, yarn.LogsSucceeded, func(t *testing.T, s *stage) {
+		s.end()
+		s.listFormat("Indexed", iFileClass)
+		s.storeAs("indexed", rollingFile, uploads("first", "first, grown", "second, and longer", "third", "third"))
+		for tail, want := range map[int64]map[string]string{
+			0: {"stdout~1": "first, grown", "stdout~2": "second, and longer", "stdout": "third"},
+			2: {"stdout~1": "wn", "stdout~2": "er", "stdout": "rd"},
+		} {
+			got := map[string]string{}
+			query := Query{Containers: []yarn.ContainerID{worker(1)}, Files: []string{"stdout"}, Tail: tail}
+			result, err := s.reader().Read(t.Context(), app, query, func(c Chunk) error { got[c.File] += string(c.Data); return nil })
+			require.NoError(t, err)
+			require.Empty(t, result.Gaps)
+			require.Equal(t, want, got)
+		}
+	})
+}
+
 func TestLogsThatRollWhileTheApplicationRuns(t *testing.T) {
 	onStage(t, yarn.LogsRunning, func(t *testing.T, s *stage) {
-		s.listFormat("Indexed", iFileClass)
+		upload := func(n int, piece string) {
+			logs := tfiletest.Container{ID: worker(1).String(), Logs: []tfiletest.Log{{Name: "stdout", Content: piece}}}
+			s.store(fmt.Sprint("node0_45454_170000000000", n), tfiletest.Build("gz", logs))
+		}
 		s.start(worker(1), "three")
-		s.storeAs("indexed", rollingFile, uploads("one", "two"))
+		upload(1, "one")
+		upload(2, "two")
 		s.rolled = map[yarn.ContainerID][]int{worker(1): {3, 3}}
 		got, reasons := s.joined(stdout, false)
 		require.Equal(t, "onetwo", got)
@@ -115,7 +142,7 @@ func TestLogsThatRollWhileTheApplicationRuns(t *testing.T) {
 
 		s.at(time.Second, func() {
 			s.end()
-			s.storeAs("indexed", rollingFile, uploads("one", "two", "three"))
+			upload(3, "three")
 			s.report.LogStatus = yarn.LogsSucceeded
 		})
 		got, reasons = s.joined(stdout, true)
@@ -174,6 +201,18 @@ func TestHistoryServerStandsInForTheStore(t *testing.T) {
 		"nobody names the workers":     {func(s *stage) { delete(s.logs[master], containerlist.FileName) }, "", []Reason{ReasonUnsupported, ReasonUnlisted}},
 		"it refuses":                   {refuse(http.StatusForbidden), "", []Reason{ReasonUnsupported, ReasonDenied, ReasonMissing}},
 		"it is starting":               {refuse(http.StatusServiceUnavailable), "", []Reason{ReasonUnsupported, ReasonUnreachable, ReasonMissing}},
+		"it has several copies from an IFile": {func(s *stage) {
+			s.history = func(w http.ResponseWriter, r *http.Request) {
+				switch strings.TrimPrefix(r.URL.Path, "containers/"+worker(1).String()) {
+				case "/logs":
+					fmt.Fprint(w, "[{}"+strings.ReplaceAll(listUploads("stdout", 1, 3), `{"logA`, `{"nodeId":"node0:45454","logA`)+"]")
+				case "/logs/stdout":
+					fmt.Fprint(w, "LogLength:1\nLogContents:\no\nLogLength:3\nLogContents:\none")
+				default:
+					s.serveHistory(w, r)
+				}
+			}
+		}, "onetwo", []Reason{ReasonUnsupported, ReasonMissing}},
 		"its reply breaks off": {func(s *stage) {
 			s.history = func(w http.ResponseWriter, r *http.Request) {
 				if r.URL.Path == "containers/"+worker(1).String()+"/logs/stdout" {

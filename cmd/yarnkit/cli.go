@@ -31,7 +31,7 @@ type cli struct {
 	timeout time.Duration
 	debug   bool
 
-	// started is false while an error can only be the command line's fault.
+	// started is true once the command line has been parsed. An error before that is a usage error.
 	started  bool
 	cleanups []func()
 }

@@ -40,7 +40,7 @@ type Upload struct {
 }
 
 // Log is one log file of one container. Rolling aggregation may store several under
-// one name: each continues the one before.
+// one name.
 type Log struct {
 	Container yarn.ContainerID
 	Name      string

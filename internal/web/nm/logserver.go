@@ -38,6 +38,14 @@ func (s LogServer) Open(ctx context.Context, id yarn.ContainerID, file Uploaded,
 		return nil, err
 	}
 	joined := &pieces{body: bufio.NewReader(resp.Body), sizes: file.Pieces}
+	if file.Copies {
+		for _, size := range file.Pieces[:len(file.Pieces)-1] {
+			if _, err := io.CopyN(io.Discard, joined, size); err != nil {
+				web.Discard(resp)
+				return nil, fmt.Errorf("skipping the older copies of a log: %w", err)
+			}
+		}
+	}
 	return &Content{Size: file.Size, rest: &io.LimitedReader{R: joined, N: file.Size}, resp: resp}, nil
 }
 

@@ -72,6 +72,8 @@ type File struct {
 type Uploaded struct {
 	File
 	Pieces []int64 // their sizes, oldest first
+	// Copies is true for IFile, where each piece is the whole log as it then was. Size is that of the last.
+	Copies bool
 }
 
 // Listing holds a container's logs, sorted by name.
@@ -102,8 +104,11 @@ func (c Container) Files(ctx context.Context) (Listing, error) {
 				found.Local = append(found.Local, File{name, size})
 				continue
 			}
-			earlier := uploads[name]
-			uploads[name] = Uploaded{File{name, earlier.Size + size}, append(earlier.Pieces, size)}
+			upload := Uploaded{File{name, size}, append(uploads[name].Pieces, size), strings.Contains(place.NodeID, ":")}
+			if !upload.Copies {
+				upload.Size += uploads[name].Size
+			}
+			uploads[name] = upload
 			found.Node = parseUploader(place.NodeID)
 		}
 	}
@@ -131,13 +136,17 @@ type place struct {
 
 type listing web.List[place]
 
-// UnmarshalJSON accepts the places wrapped in an object or bare, as versions differ.
+// UnmarshalJSON accepts the places bare, or wrapped in one or two objects, as daemons and versions differ.
 func (l *listing) UnmarshalJSON(data []byte) error {
 	places := (*web.List[place])(l)
 	if data[0] == '[' {
 		return json.Unmarshal(data, places)
 	}
-	return json.Unmarshal(data, &struct{ ContainerLogsInfo *web.List[place] }{places})
+	type wrapped struct{ ContainerLogsInfo *web.List[place] }
+	return json.Unmarshal(data, &struct {
+		ContainerLogsInfo   *web.List[place]
+		ContainerLogsInfoes *wrapped
+	}{places, &wrapped{places}})
 }
 
 func (c Container) getJSON(ctx context.Context, path string, reply any) error {

@@ -14,6 +14,7 @@ func TestListingInEveryVersionsShape(t *testing.T) {
 	for _, text := range []string{
 		`{"containerLogsInfo":{"logAggregationType":"LOCAL","containerLogInfo":[` + file + `]}}`,
 		`{"containerLogsInfo":[{"logAggregationType":"LOCAL","containerLogInfo":` + file + `}]}`,
+		`{"containerLogsInfoes":{"containerLogsInfo":{"logAggregationType":"LOCAL","containerLogInfo":[` + file + `]}}}`,
 		`[{"logAggregationType":"LOCAL","containerLogInfo":[` + file + `]}]`,
 	} {
 		var got listing
