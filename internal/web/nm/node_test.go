@@ -3,6 +3,7 @@ package nm
 import (
 	"bufio"
 	"encoding/json"
+	"io"
 	"strings"
 	"testing"
 
@@ -44,5 +45,16 @@ func FuzzHeader(f *testing.F) {
 		size, err := readHeader(bufio.NewReader(strings.NewReader(text)))
 		require.GreaterOrEqual(t, size, int64(0))
 		require.True(t, err != nil || strings.Contains(text, "LogContents"))
+	})
+}
+
+func FuzzPieces(f *testing.F) {
+	f.Add("LogLength:2\nLogContents:\nab\nEnd of LogType:x\n\nLogLength:1\nLogContents:\nc", uint16(2), uint16(1))
+	f.Add("LogLength:2\nLogContents:\nab", uint16(2), uint16(1))
+	f.Fuzz(func(t *testing.T, text string, first, second uint16) {
+		joined := &pieces{body: bufio.NewReader(strings.NewReader(text)), sizes: []int64{int64(first), int64(second)}}
+		size := int64(first) + int64(second)
+		n, err := io.Copy(io.Discard, &Content{rest: &io.LimitedReader{R: joined, N: size}})
+		require.True(t, err != nil || n == size, "%d bytes of %d, and no error", n, size)
 	})
 }
