@@ -39,6 +39,10 @@ type GangOptions struct {
 	// StartTimeout is how long after their launch the members that have called worker.Join wait
 	// for the others: 10 minutes if zero.
 	StartTimeout time.Duration
+	// StopGrace is how long members have between SIGTERM and their end, to write a checkpoint, when
+	// the gang stops them. If it is set, a warning that one will be preempted stops the generation
+	// too, and spends no try. With zero they get what a NodeManager gives: 250 ms by default.
+	StopGrace time.Duration
 }
 
 func (o *GangOptions) complete() error {
@@ -47,7 +51,7 @@ func (o *GangOptions) complete() error {
 		return errors.New("a gang needs a Size of at least 1")
 	case o.MasterPort < 0 || o.MasterPort > 65535:
 		return fmt.Errorf("the gang's MasterPort %d is not a port", o.MasterPort)
-	case o.Tries < 0 || o.GatherTimeout < 0 || o.StartTimeout < 0:
+	case o.Tries < 0 || o.GatherTimeout < 0 || o.StartTimeout < 0 || o.StopGrace < 0:
 		return errors.New("a count or a timeout in GangOptions is negative")
 	}
 	o.Name = cmp.Or(o.Name, "gang")
@@ -103,7 +107,7 @@ func (m *Master) RunGang(ctx context.Context, options GangOptions) (err error) {
 	if err := options.complete(); err != nil {
 		return err
 	}
-	if options.Launch, err = m.prepare(options.Name, options.Launch); err != nil {
+	if options.Launch, err = m.prepare(options.Name, withStopGrace(options.Launch, options.StopGrace)); err != nil {
 		return err
 	}
 	g := &gang{m: m, options: options, news: make(chan struct{}, 1)}

@@ -110,6 +110,7 @@ func (g *gang) start(ctx context.Context, gen *generation) error {
 
 // stop returns when no process of the generation is left, as far as its nodes will say.
 func (g *gang) stop(gen *generation) {
+	g.warn(gen)
 	g.m.mu.Lock()
 	gen.stopping = true
 	first := gen.first

@@ -162,7 +162,7 @@ func (m *Master) openClients() (err error) {
 	o := m.options
 	m.rm, err = amrmclient.New(o.Config, amrmclient.HandlerFuncs{Allocated: m.onAllocated, Completed: m.onCompleted}, amrmclient.Options{
 		Credentials: o.Credentials, Logger: o.Logger, Dial: o.Dial, Trace: o.Trace, Container: o.Container,
-		OnRejected: m.onRejected, OnSurvivors: m.onSurvivors,
+		OnRejected: m.onRejected, OnSurvivors: m.onSurvivors, OnPreemption: m.onPreemption,
 	})
 	if err != nil {
 		return err

@@ -47,10 +47,16 @@ type PoolOptions struct {
 	// Backlog is the number of tasks, added but not yet handled, at which [Pool.Feed] waits. Zero
 	// means 10,000, or 50 for each of MaxWorkers if that is more.
 	Backlog int
+	// LocalityWait is how long an idle worker waits for a task that prefers its host, before it
+	// takes one that prefers others: 3 seconds if zero. If it is negative, [Located] is ignored.
+	LocalityWait time.Duration
+	// StopGrace is further time that a task has, to save its work, when its context is ended. If it
+	// is set, a warning that a worker will be preempted ends its task's context, and spends no try.
+	StopGrace time.Duration
 }
 
 func (o *PoolOptions) complete() error {
-	if o.MaxWorkers < 0 || o.Tries < 0 || o.Backlog < 0 || o.TaskTimeout < 0 || o.StartTimeout < 0 || o.IdleTimeout < 0 {
+	if o.MaxWorkers < 0 || o.Tries < 0 || o.Backlog < 0 || o.TaskTimeout < 0 || o.StartTimeout < 0 || o.IdleTimeout < 0 || o.StopGrace < 0 {
 		return errors.New("a count or a timeout in PoolOptions is negative")
 	}
 	o.Name = cmp.Or(o.Name, "pool")
@@ -58,6 +64,7 @@ func (o *PoolOptions) complete() error {
 	o.Tries = cmp.Or(o.Tries, defaultTries)
 	o.StartTimeout = cmp.Or(o.StartTimeout, defaultStartTimeout)
 	o.IdleTimeout = cmp.Or(o.IdleTimeout, 30*time.Second)
+	o.LocalityWait = cmp.Or(o.LocalityWait, defaultLocalityWait)
 	o.Backlog = cmp.Or(o.Backlog, max(10_000, 50*min(o.MaxWorkers, 20_000)))
 	return nil
 }
@@ -110,7 +117,11 @@ func (p *Pool[In, Out]) Add(input In) (TaskID, error) {
 	if err != nil {
 		return 0, fmt.Errorf("the task's input cannot be sent: %w", err)
 	}
-	return p.core.add(data)
+	var hosts []string
+	if located, ok := any(input).(Located); ok && string(data) != "null" { // A nil pointer has none.
+		hosts = located.PreferredHosts()
+	}
+	return p.core.add(data, hosts)
 }
 
 // Feed calls produce on a goroutine of its own, for tasks that are too many to hold at once or

@@ -18,6 +18,7 @@ func (p *pool) dispatch(now time.Time) {
 		return
 	}
 	p.dispatchRetries(now)
+	p.dispatchLocal(now)
 	for len(p.retries) < maxRetriesInLine && p.next() != nil {
 		w := p.workerForNewTasks()
 		if w == nil {
@@ -25,18 +26,24 @@ func (p *pool) dispatch(now time.Time) {
 		}
 		p.assign(w, p.takeBatch(w), now)
 	}
+	p.dispatchRemote(now)
 }
 
 // workerForNewTasks prefers the worker that was busy last, so that those in excess stay idle and
-// are given back. A suspect host gets no new tasks while another host can run them.
+// are given back.
 func (p *pool) workerForNewTasks() *poolWorker {
-	hosts := &p.m.hosts
 	for _, w := range slices.Backward(p.idle) {
-		if host := w.host(); !hosts.excluded(host) && (!hosts.suspect(host) || !p.hasWorkerOutside(hosts.suspect)) {
+		if p.takesNewTasks(w) {
 			return w
 		}
 	}
 	return nil
+}
+
+// takesNewTasks is false on a suspect host, while another host can run them.
+func (p *pool) takesNewTasks(w *poolWorker) bool {
+	hosts := &p.m.hosts
+	return !hosts.excluded(w.host()) && (!hosts.suspect(w.host()) || !p.hasWorkerOutside(hosts.suspect))
 }
 
 // hasWorkerOutside reports whether the pool has a usable worker on a host that is neither unfit nor excluded.

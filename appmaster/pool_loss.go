@@ -32,7 +32,7 @@ func (w *poolWorker) tick(now time.Time) {
 		w.dismiss()
 		p.m.hosts.strike(w.host())
 		p.falseStart(FailedError{Container: w.container, Err: timeoutError(fmt.Sprintf("it did not report in within %v; does it call worker.Serve?", p.options.StartTimeout))})
-	case w.phase == workerDismissed && waited >= exitTimeout:
+	case w.phase == workerDismissed && waited-exitTimeout >= p.options.StopGrace:
 		w.release()
 	case w.quiet(now) && !w.probing && now.Sub(w.probed) >= probeInterval:
 		w.probing = p.m.spawn(w.probe)
@@ -56,7 +56,7 @@ func (w *poolWorker) quiet(now time.Time) bool {
 // overdue reports whether the worker has failed to keep the TaskTimeout itself.
 func (w *poolWorker) overdue(now time.Time) bool {
 	limit := w.pool.options.TaskTimeout
-	return limit > 0 && len(w.tasks) > 0 && !w.timedFrom.IsZero() && now.Sub(w.timedFrom)-timeoutMargin >= limit
+	return limit > 0 && len(w.tasks) > 0 && !w.timedFrom.IsZero() && now.Sub(w.timedFrom)-timeoutMargin-w.pool.options.StopGrace >= limit
 }
 
 // probe asks the node about a quiet worker, and acts on the answer if the worker is still quiet.

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/yarnkit/yarnkit/amrmclient"
 	"github.com/yarnkit/yarnkit/appmaster/internal/journal"
 	"github.com/yarnkit/yarnkit/appmaster/internal/statuspage"
 	"github.com/yarnkit/yarnkit/internal/am"
@@ -50,6 +49,8 @@ type pool struct {
 	unfinished map[TaskID]*task
 	// The lines hold tasks that have never run, that came back from a worker, and that have failed.
 	queue, returned, retries []*task
+	// locality holds those that have never run and prefer some hosts.
+	locality locality
 	// finished holds the results that wait for the handler.
 	finished []*task
 	lastID   TaskID
@@ -58,7 +59,7 @@ type pool struct {
 	intake                      intake
 	succeeded, failed, replayed int
 
-	requests []*amrmclient.Request
+	requests []request
 	// held counts the pool's containers, usable those that have not been lost or dismissed, and
 	// connected those with a stream. The last of idle was busy most recently.
 	held, usable, connected int
@@ -77,7 +78,7 @@ func newPool(ctx context.Context, m *Master, options PoolOptions) (p *pool, err 
 	if err := options.complete(); err != nil {
 		return nil, err
 	}
-	if options.Launch, err = m.prepare(options.Name, options.Launch); err != nil {
+	if options.Launch, err = m.prepare(options.Name, withStopGrace(options.Launch, options.StopGrace)); err != nil {
 		return nil, err
 	}
 	p = &pool{m: m, options: options, news: make(chan struct{}, 1), unfinished: make(map[TaskID]*task), usableOn: make(map[string]int)}
@@ -99,6 +100,7 @@ func (p *pool) run(ctx context.Context, handle func(*task) error) (err error) {
 		return err
 	}
 	defer func() { err = recording.finish(ctx, err) }()
+	defer p.awaitWorkers()
 	defer p.close()
 	defer context.AfterFunc(ctx, func() { p.fail(pace.ContextError(ctx)) })()
 
@@ -204,6 +206,7 @@ func (p *pool) close() {
 		}
 	}
 	p.unfinished, p.queue, p.returned, p.retries, p.finished = nil, nil, nil, nil, nil
+	p.locality = locality{}
 	p.m.log.Info("a pool has ended", "name", p.options.Name, "succeeded", p.succeeded, "failed", p.failed, "replayed", p.replayed)
 	p.m.mu.Unlock()
 	p.feeds.Wait()

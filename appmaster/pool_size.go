@@ -12,6 +12,12 @@ import (
 // starvationTime is how long a pool goes without any container before excluded hosts are readmitted.
 const starvationTime = 30 * time.Second
 
+// A request asks for one container, by preference on a host.
+type request struct {
+	*amrmclient.Request
+	host string
+}
+
 // balance hands out tasks, and asks for as many containers as are missing. It is called after
 // every change to the tasks or the workers.
 func (p *pool) balance() {
@@ -24,7 +30,7 @@ func (p *pool) balance() {
 		p.dispatch(now)
 	}
 	wanted := len(p.unfinished) - p.usable
-	if p.storageChecks > 0 {
+	if p.storageChecks > 0 || p.surveying() {
 		wanted = 0
 	} else if len(p.retries) > 0 && p.search.running(time.Now()) {
 		wanted = max(wanted, 1)
@@ -45,19 +51,23 @@ func (p *pool) ask(n int) {
 		p.requests = p.requests[:last]
 	}
 	for len(p.requests) < min(n, most) {
-		request, err := p.m.rm.Request(amrmclient.RequestSpec{Resource: p.options.Resource, Partition: p.options.Partition, Value: p})
+		spec, host := amrmclient.RequestSpec{Resource: p.options.Resource, Partition: p.options.Partition, Value: p}, p.hostForRequest()
+		if host != "" {
+			spec.Hosts = []string{host}
+		}
+		made, err := p.m.rm.Request(spec)
 		if err != nil {
 			p.rejected(err)
 			return
 		}
-		p.requests = append(p.requests, request)
+		p.requests = append(p.requests, request{made, host})
 	}
 }
 
 func (p *pool) rejected(err error) { p.fail(fmt.Errorf("asking for a worker: %w", err)) }
 
 func (p *pool) granted(a amrmclient.Allocation) {
-	i := slices.Index(p.requests, a.Request)
+	i := slices.IndexFunc(p.requests, func(r request) bool { return r.Request == a.Request })
 	if i < 0 { // It was withdrawn while its callback was on the way.
 		p.m.rm.Release(a.Container.ID)
 		return

@@ -42,7 +42,7 @@ func (t *task) String() string {
 	return fmt.Sprintf("task %d (%s)", t.id, t.input)
 }
 
-func (p *pool) add(input []byte) (TaskID, error) {
+func (p *pool) add(input []byte, hosts []string) (TaskID, error) {
 	recorded, err := p.replay.Take(input)
 	if err != nil {
 		return 0, p.m.replayFailed(err)
@@ -62,7 +62,11 @@ func (p *pool) add(input []byte) (TaskID, error) {
 		return t.id, nil
 	}
 	p.unfinished[t.id] = t
-	p.queue = append(p.queue, t)
+	if len(hosts) > 0 && p.options.LocalityWait > 0 {
+		p.locality.add(t, hosts)
+	} else {
+		p.queue = append(p.queue, t)
+	}
 	p.balance()
 	return t.id, nil
 }

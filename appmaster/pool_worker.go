@@ -37,6 +37,8 @@ type poolWorker struct {
 	tasks           []*task
 	assigned, batch int
 	completed       int
+	// roaming says that it has waited in vain for a task that prefers its host.
+	roaming bool
 	// timedFrom is when TaskTimeout began for its current task, and zero while that is not timed.
 	timedFrom time.Time
 	// announced is the report that it waits to send, or is sending.

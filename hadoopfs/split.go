@@ -27,6 +27,10 @@ type Split struct {
 	Hosts []string
 }
 
+// PreferredHosts returns s.Hosts. With it, a pool of package appmaster runs a task
+// whose input is a Split, or embeds one, near its bytes.
+func (s Split) PreferredHosts() []string { return s.Hosts }
+
 // Splits cuts a file into consecutive parts of at most maxLength bytes, none of
 // which spans two blocks. An empty file has none.
 //

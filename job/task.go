@@ -87,6 +87,6 @@ func (t *Task[In, Out]) Run(ctx context.Context, j *Job, inputs iter.Seq[In], ha
 
 func (t *Task[In, Out]) workName() string { return t.name }
 
-func (t *Task[In, Out]) serve(ctx context.Context, j *Job) error {
-	return worker.Serve(ctx, j.plan.Worker(), t.do)
+func (t *Task[In, Out]) serve(ctx context.Context, _ *Job) error {
+	return worker.Serve(ctx, worker.Options{}, t.do)
 }

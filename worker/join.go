@@ -30,6 +30,9 @@ type Member struct {
 // The context of work ends with ctx, when another member fails, and when the ApplicationMaster is
 // lost. The generation is then over, and the next starts in new containers. If it is over before
 // all have joined, Join returns an error and does not call work.
+//
+// If the gang has a StopGrace, the context also ends at SIGTERM and at a warning of preemption, and
+// work has that long to write a checkpoint. It should then return an error.
 func Join(ctx context.Context, options Options, work func(context.Context, Member) error) error {
 	if work == nil {
 		return errors.New("worker.Join needs a function")
@@ -38,6 +41,8 @@ func Join(ctx context.Context, options Options, work func(context.Context, Membe
 	if err != nil {
 		return err
 	}
+	ctx, release := f.untilTerminated(ctx)
+	defer release()
 	listener, address, err := workerlink.Listen(ctx, f.Listen, f.getenv("NM_HOST"))
 	if err != nil {
 		return fmt.Errorf("opening the member's port: %w", err)
@@ -87,6 +92,6 @@ func (s *session) conclude(err error, stderr func() []byte) {
 	s.send(&pb.Report{Outcomes: []*pb.Outcome{outcome}})
 	select {
 	case <-s.ctx.Done():
-	case <-time.After(stopGrace):
+	case <-time.After(stopTime):
 	}
 }

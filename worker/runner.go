@@ -15,8 +15,8 @@ const (
 	// batchTime is how long a batch may take. Then its results are reported and its unstarted tasks
 	// given back, so that neither waits behind a slow one.
 	batchTime = 100 * time.Millisecond
-	// stopGrace is how long a task has to return once its context has ended.
-	stopGrace = 10 * time.Second
+	// stopTime is how long a task has to return once its context has ended, besides its pool's StopGrace.
+	stopTime = 10 * time.Second
 )
 
 var errStuck = errors.New("a task did not return when its context ended")
@@ -27,6 +27,8 @@ type runner struct {
 	call   taskFunc
 	log    *slog.Logger
 	stderr func() []byte
+	// grace is how long a task has to return once its context has ended.
+	grace time.Duration
 
 	queue   []*pb.Task
 	timeout time.Duration
@@ -77,7 +79,7 @@ func (r *runner) advance() {
 	r.running, r.queue[0], r.queue = r.queue[0], nil, r.queue[1:]
 	ctx, stop := context.WithCancel(r.ctx)
 	r.stop = stop
-	if limit := r.timeout + stopGrace; r.timeout > 0 && limit > 0 {
+	if limit := r.timeout + r.grace; r.timeout > 0 && limit > 0 {
 		r.stuck = time.After(limit)
 	}
 	go r.call.try(ctx, r.running.Input, r.timeout, r.done)
@@ -95,7 +97,7 @@ func (r *runner) obey(order *pb.Order) {
 		r.giveBack(func(task *pb.Task) bool { return task.Id == id })
 		if r.running != nil && r.running.Id == id {
 			r.stop()
-			r.stuck = time.After(stopGrace)
+			r.stuck = time.After(r.grace)
 		}
 	}
 }
@@ -112,11 +114,11 @@ func (r *runner) giveBack(unwanted func(*pb.Task) bool) {
 
 // giveUp reports a task that will not stop. Only the end of the process can stop it.
 func (r *runner) giveUp() {
-	r.note(failure(pb.Verdict_VERDICT_STUCK, "timed out after %v, and did not return in %v more", r.timeout, stopGrace))
+	r.note(failure(pb.Verdict_VERDICT_STUCK, "timed out after %v, and did not return in %v more", r.timeout, r.grace))
 	r.flush()
 	select {
 	case <-r.ctx.Done():
-	case <-time.After(stopGrace):
+	case <-time.After(stopTime):
 		r.cancel(errStuck)
 	}
 }
@@ -143,7 +145,7 @@ func (r *runner) flush() {
 }
 
 // awaitStop reports whether the task that the session's end has cancelled returns in time. Once
-// ctx has ended, it waits for no longer than stopGrace.
+// ctx has ended, it waits for no longer than r.grace.
 func (r *runner) awaitStop(ctx context.Context, limit time.Duration) bool {
 	if r.running == nil {
 		return true
@@ -155,7 +157,7 @@ func (r *runner) awaitStop(ctx context.Context, limit time.Duration) bool {
 		case <-late:
 			return false
 		case <-ended:
-			ended, late = nil, time.After(stopGrace)
+			ended, late = nil, time.After(r.grace)
 		}
 	}
 }

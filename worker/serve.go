@@ -23,6 +23,9 @@ const maxErrorText = 8 << 10
 // when the task times out or is cancelled, and when the ApplicationMaster is lost. A task may run
 // more than once, so what it does must be safe to repeat.
 //
+// If the pool has a StopGrace, the context also ends at SIGTERM and at a warning of preemption. The
+// task then has that long to save its work, and should return an error.
+//
 // Serve outlives the ApplicationMaster, and works for the next attempt. It returns nil when the
 // pool has no more use for the worker or the application has ended. It returns an error if ctx ends
 // or no ApplicationMaster is found within [Options.Patience]. A call that ignores its context may then still be running.
@@ -34,6 +37,8 @@ func Serve[In, Out any](ctx context.Context, options Options, task func(context.
 	if err != nil {
 		return err
 	}
+	ctx, release := f.untilTerminated(ctx)
+	defer release()
 	ctx, leave := context.WithCancelCause(ctx)
 	defer leave(nil)
 	for {
@@ -55,12 +60,12 @@ func Serve[In, Out any](ctx context.Context, options Options, task func(context.
 // serve returns nil if the worker should look for an ApplicationMaster again.
 func (f *finder) serve(ctx context.Context, leave context.CancelCauseFunc, s *session, call taskFunc) error {
 	f.Logger.Info("working for the ApplicationMaster", "address", f.address)
-	r := &runner{session: s, call: call, log: f.Logger, stderr: f.stderrTail}
+	r := &runner{session: s, call: call, log: f.Logger, stderr: f.stderrTail, grace: stopTime + f.stopGrace()}
 	r.run()
 	reason := context.Cause(s.ctx)
 	s.close()
 
-	final, wait := true, stopGrace
+	final, wait := true, r.grace
 	if ctx.Err() == nil && !errors.Is(reason, errDismissed) && !errors.Is(reason, errStuck) {
 		f.Logger.Warn("lost the ApplicationMaster", "error", reason)
 		final, wait = false, f.Patience

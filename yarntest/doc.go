@@ -45,7 +45,7 @@
 //
 //   - moving an application, and updating its priority or timeout;
 //   - reservations, resource profiles, node attributes and delegation tokens;
-//   - re-initializing, restarting and signalling a container, localizing into a
+//   - re-initializing and restarting a container, localizing into a
 //     running one, and a NodeManager's retry policy.
 //
 // Resizing, promoting and demoting a container end in an update error that says so.

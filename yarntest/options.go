@@ -47,9 +47,9 @@ type Options struct {
 	InMemory bool
 	// Run, if set, is called in place of starting a process, on a goroutine for each
 	// container. It returns the exit code, and must return once ctx is cancelled,
-	// which stands for SIGTERM; the exit code is then ignored. It may call the
-	// cluster's methods, except Close. No files are fetched. In memory, the default
-	// returns 0 at once.
+	// which stands for SIGTERM. The exit code is then ignored, unless that was only a
+	// signal that a client sent. It may call the cluster's methods, except Close. No
+	// files are fetched. In memory, the default returns 0 at once.
 	Run func(ctx context.Context, p *Process) int
 
 	// Settings are added to the clients' configuration. They do not change the daemons.

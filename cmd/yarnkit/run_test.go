@@ -172,3 +172,24 @@ func TestRunRefusesBadInputBeforeItSubmits(t *testing.T) {
 		require.Contains(t, stderr, c.want)
 	}
 }
+
+func TestRunStopGraceLetsACommandSaveItsWork(t *testing.T) {
+	// The first try saves for longer than a NodeManager waits. The second prints what was saved.
+	const script = `[ -e "$0/saved$RANK" ] && exec cat "$0/saved$RANK"
+trap 'sleep 1; echo "saved $RANK" >"$0/saved$RANK"; exit 0' TERM
+touch "$0/${CONTAINER_ID}"; sleep 600 & wait`
+	for flags, want := range map[string]string{"-n=1": "saved 0\n", "--gang -n=2": "saved 0\nsaved 1\n"} {
+		dir := inFolder(t, nil)
+		s := shell{T: t, cluster: yarntest.Start(t, yarntest.Options{})}
+		id := s.out(append(strings.Fields("run --detach --tries 1 --stop-grace 5m "+flags), "sh", "-c", script, dir)...)
+		var running []string
+		require.Eventually(t, func() bool {
+			running, _ = filepath.Glob("container_*")
+			return len(running) == strings.Count(want, "\n")
+		}, time.Minute, 10*time.Millisecond)
+		container, err := yarn.ParseContainerID(running[0])
+		require.NoError(t, err)
+		require.NoError(t, s.cluster.AnnouncePreemption(container))
+		require.Equal(t, want, s.out("wait", "--timeout", "2m", strings.TrimSpace(id)))
+	}
+}

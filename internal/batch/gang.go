@@ -58,7 +58,7 @@ func RunGang[In, Out any](ctx context.Context, c *Container, m *appmaster.Master
 // Join is [worker.Join] for a member of a gang that [RunGang] runs.
 func Join[In, Out any](ctx context.Context, c *Container, s *Settings, work func(context.Context, worker.Member, In) (Out, error)) error {
 	dir := path.Join(c.staging, "members", os.Getenv(workerlink.EnvGroup))
-	return worker.Join(ctx, s.Worker(), func(ctx context.Context, me worker.Member) error {
+	return worker.Join(ctx, worker.Options{}, func(ctx context.Context, me worker.Member) error {
 		var input In
 		if err := c.readValue(ctx, path.Join(dir, "input"), &input); err != nil {
 			return fmt.Errorf("the gang's input: %w", err)

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/yarnkit/yarnkit/appmaster"
-	"github.com/yarnkit/yarnkit/worker"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -56,6 +55,7 @@ func (s *Settings) Flags() *flag.FlagSet {
 	f.Int64Var(&s.GPUs, "gpus", s.GPUs, "the `number` of GPUs for each worker")
 	f.IntVar(&s.Tries, "tries", 4, "the `number` of times that a task or a gang may fail")
 	f.DurationVar(&s.TaskTimeout, "task-timeout", 0, "fail a try that has run this long, as in 10m")
+	f.DurationVar(&s.StopGrace, "stop-grace", 0, "give a task that is being stopped, or is about to be preempted, this long to save its work")
 	return f
 }
 
@@ -84,7 +84,7 @@ func (s *Settings) workerSize() yarn.Resource {
 func (s *Settings) Pool(m *appmaster.Master, role string) appmaster.PoolOptions {
 	return appmaster.PoolOptions{
 		Launch: s.launch(m, role), Resource: s.workerSize(), Partition: yarn.Partition(s.Partition),
-		Tries: s.Tries, TaskTimeout: s.TaskTimeout,
+		Tries: s.Tries, TaskTimeout: s.TaskTimeout, StopGrace: s.StopGrace,
 	}
 }
 
@@ -92,12 +92,9 @@ func (s *Settings) Pool(m *appmaster.Master, role string) appmaster.PoolOptions 
 func (s *Settings) Gang(m *appmaster.Master, role string, size int) appmaster.GangOptions {
 	return appmaster.GangOptions{
 		Size: size, Launch: s.launch(m, role), Resource: s.workerSize(), Partition: yarn.Partition(s.Partition),
-		Tries: s.Tries,
+		Tries: s.Tries, StopGrace: s.StopGrace,
 	}
 }
-
-// Worker returns the options for this program's workers and members.
-func (s *Settings) Worker() worker.Options { return worker.Options{} }
 
 func (s *Settings) launch(m *appmaster.Master, role string) yarn.Launch {
 	l := m.Self(roleFlag + role)

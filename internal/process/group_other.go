@@ -12,7 +12,7 @@ import (
 type Group struct{}
 
 func (*Group) start(*exec.Cmd) error {
-	return errors.New("containers can be processes only on Unix; on Windows, use WSL")
+	return errors.New("containers can be processes on Unix only: use WSL, or run them as Go functions")
 }
 
 // Signal does nothing.

@@ -28,6 +28,8 @@ const (
 	EnvAddress = "YARNKIT_CHANNEL"
 	// EnvAddressFile is the location of a file with the host:port of the latest attempt.
 	EnvAddressFile = "YARNKIT_CHANNEL_FILE"
+	// EnvStopGrace is the StopGrace of the pool or gang, as in "1m30s", if it has one.
+	EnvStopGrace = "YARNKIT_STOP_GRACE"
 )
 
 const (

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"strconv"
+	"syscall"
 
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -21,6 +22,8 @@ type launch struct {
 	node *node
 	logs fs.FS
 	stop context.CancelFunc
+	// signals reach its processes.
+	signals chan<- syscall.Signal
 
 	killed   bool // the result is already decided
 	ended    bool
@@ -40,11 +43,12 @@ func (c *Cluster) run(n *node, id containerIdentity, spec *protocol.ContainerLau
 		"HOME":         "/home/",
 	}
 	maps.Copy(env, extraEnv)
+	signals := make(chan syscall.Signal, signalsInFlight)
 	run, logs := c.config.Executor.Prepare(executor.Job{
-		ID: id.ID, Node: n.id, Master: c.masterOf(id.ID) != nil, Launch: spec, Tokens: tokens, Env: env,
+		ID: id.ID, Node: n.id, Master: c.masterOf(id.ID) != nil, Launch: spec, Tokens: tokens, Env: env, Signals: signals,
 	})
 	ctx, stop := context.WithCancel(context.Background())
-	l := &launch{containerIdentity: id, node: n, logs: logs, stop: stop}
+	l := &launch{containerIdentity: id, node: n, logs: logs, stop: stop, signals: signals}
 	c.launches[id.ID], n.launches[id.ID] = l, l
 	c.reportStart(l)
 	c.work.Go(func() {
@@ -58,7 +62,7 @@ func (c *Cluster) ended(l *launch, result executor.Result) {
 	c.mu.Lock()
 	defer c.unlock()
 	l.stop()
-	l.stop = nil // the history need not keep its context
+	l.stop, l.signals = nil, nil // the history need not keep these
 	if l.killed {
 		l.result.Diagnostics += result.Diagnostics
 	} else {

@@ -38,7 +38,7 @@ func (r *runner) serve(ctx context.Context, role string) error {
 	if role == memberRole {
 		return batch.Join(ctx, r.container, &r.Settings, r.runMember)
 	}
-	return worker.Serve(ctx, r.Worker(), r.runTask)
+	return worker.Serve(ctx, worker.Options{}, r.runTask)
 }
 
 func (r *runner) runMember(ctx context.Context, me worker.Member, _ struct{}) (batch.Output, error) {

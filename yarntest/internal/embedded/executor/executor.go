@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/yarnkit/yarnkit/protocol"
@@ -25,6 +26,8 @@ type Job struct {
 	Launch *protocol.ContainerLaunchContext
 	Tokens []byte            // the token file
 	Env    map[string]string // set over the launch's own variables
+	// Signals are for the running container. Only cancelling its context makes sure that it ends.
+	Signals <-chan syscall.Signal
 }
 
 // A Result says how a container ended.

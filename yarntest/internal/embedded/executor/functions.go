@@ -2,12 +2,14 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"io"
 	"io/fs"
 	"maps"
 	"regexp"
 	"strings"
 	"sync"
+	"syscall"
 	"testing/fstest"
 )
 
@@ -36,8 +38,29 @@ func (f Functions) Prepare(job Job) (func(context.Context) Result, fs.FS) {
 			call.Env[v.name] = unquote(v.value, call.Env)
 		}
 		call.Args, call.Script = readCommand(unquote(commandLine(job, logDirName), call.Env))
-		return exited(job.ID, f(ctx, call), logs)
+		return exited(job.ID, f.call(ctx, call), logs)
 	}, logs
+}
+
+var errKilled = errors.New("the container got SIGKILL")
+
+// call ends the function's context for SIGTERM and SIGKILL. After SIGKILL, its exit code does not count.
+func (f Functions) call(ctx context.Context, call Call) int {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer forward(call.Signals, func(signal syscall.Signal) {
+		switch signal {
+		case syscall.SIGTERM:
+			cancel(nil)
+		case syscall.SIGKILL:
+			cancel(errKilled)
+		}
+	})()
+	code := f(ctx, call)
+	if errors.Is(context.Cause(ctx), errKilled) {
+		return 128 + int(syscall.SIGKILL)
+	}
+	return code
 }
 
 var (

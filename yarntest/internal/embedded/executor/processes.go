@@ -83,7 +83,7 @@ func (p *Processes) launch(ctx context.Context, job Job, workDir, logDir string)
 
 	cmd := exec.Command("bash", script)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = workDir, p.environ(job), stdout, stderr
-	return runGroup(ctx, cmd)
+	return runGroup(ctx, cmd, job.Signals)
 }
 
 func (p *Processes) environ(job Job) []string {
