@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/yarnkit/yarnkit/internal/outage"
+	"github.com/yarnkit/yarnkit/internal/files/outage"
 	"github.com/yarnkit/yarnkit/internal/pace"
 )
 

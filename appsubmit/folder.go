@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/yarnkit/yarnkit/hadoopfs"
-	"github.com/yarnkit/yarnkit/internal/tarball"
+	"github.com/yarnkit/yarnkit/internal/files/tarball"
 )
 
 // packedFolders are the temporary archives that stand for local folders.

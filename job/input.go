@@ -18,7 +18,7 @@ import (
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/batch"
-	"github.com/yarnkit/yarnkit/internal/tarball"
+	"github.com/yarnkit/yarnkit/internal/files/tarball"
 )
 
 const (

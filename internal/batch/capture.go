@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/yarnkit/yarnkit/internal/tarball"
+	"github.com/yarnkit/yarnkit/internal/files/tarball"
 )
 
 // maxInline is the most bytes that go through the ApplicationMaster. More go straight to the file system.

@@ -18,8 +18,8 @@ import (
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/caller"
+	"github.com/yarnkit/yarnkit/internal/files/tarball"
 	"github.com/yarnkit/yarnkit/internal/format/result"
-	"github.com/yarnkit/yarnkit/internal/tarball"
 	"github.com/yarnkit/yarnkit/internal/text"
 	"github.com/yarnkit/yarnkit/yarn"
 )

@@ -18,8 +18,8 @@ import (
 
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/files/outage"
 	"github.com/yarnkit/yarnkit/internal/format/result"
-	"github.com/yarnkit/yarnkit/internal/outage"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/yarnkit/yarnkit/internal/tarball"
+	"github.com/yarnkit/yarnkit/internal/files/tarball"
 )
 
 func pack(t testing.TB, dir string, followLinks bool) []byte {
