@@ -16,8 +16,10 @@ import (
 	"strings"
 
 	"github.com/yarnkit/yarnkit/appsubmit"
+	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/batch"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/files/tarball"
 )
 
@@ -26,6 +28,8 @@ const (
 	inputDir = "yarnkit-input"
 	// smallFile is the size up to which reading a file costs less than asking where it is.
 	smallFile = 1 << 20
+	// maxSplits stays below the limit of [hadoopfs.Splits], whose error would look like an outage.
+	maxSplits = 500_000
 )
 
 // shipInputs puts all local inputs into one archive, since a node fetches each file on its own.
@@ -53,6 +57,34 @@ func shipInputs(ctx context.Context, inputs []string, spec *appsubmit.Spec) (cle
 	}
 	spec.Files = append(spec.Files, appsubmit.File{Path: archive.Name(), Name: inputDir, Unpack: true})
 	return cleanUp, errors.Join(packer.Close(), buffered.Flush(), archive.Close())
+}
+
+// checkInputs finds a mistyped URL at once. The ApplicationMaster would take it for an outage, and wait.
+func (p *plan) checkInputs(ctx context.Context, rm *client.Client) error {
+	for _, input := range slices.DeleteFunc(slices.Clone(p.Inputs), isLocal) {
+		fsys, name, err := hadoopfs.Open(rm.Config(), input, caller.Options(rm.Options()).ForStorage())
+		if err == nil {
+			_, err = expand(ctx, fsys, name)
+			err = errors.Join(err, fsys.Close())
+		}
+		if err != nil {
+			return fmt.Errorf("the input %q: %w", input, err)
+		}
+	}
+	return nil
+}
+
+// expand returns name if there is such a file or folder, and otherwise what it matches as a pattern.
+func expand(ctx context.Context, fsys hadoopfs.FS, name string) ([]string, error) {
+	_, statErr := fsys.Stat(ctx, name)
+	if !errors.Is(statErr, fs.ErrNotExist) {
+		return []string{name}, statErr
+	}
+	names, err := hadoopfs.Glob(ctx, fsys, name)
+	if errors.Is(err, path.ErrBadPattern) || err == nil && len(names) == 0 {
+		return nil, errors.Join(statErr, err)
+	}
+	return names, err
 }
 
 func isLocal(input string) bool { return !hadoopfs.IsURL(input) }
@@ -98,19 +130,16 @@ func (l *lister) list(ctx context.Context, c *batch.Container) (err error) {
 	defer l.fsys.Close()
 	return batch.ThroughOutage(ctx, func() error {
 		l.splits = nil
-		if _, err := l.fsys.Stat(ctx, l.root); !errors.Is(err, fs.ErrNotExist) { // A name may look like a pattern.
-			return l.walk(ctx, l.root)
-		}
-		names, err := hadoopfs.Glob(ctx, l.fsys, l.root)
-		if errors.Is(err, path.ErrBadPattern) || err == nil && len(names) == 0 {
-			return errors.Join(fs.ErrNotExist, err)
+		names, err := expand(ctx, l.fsys, l.root)
+		if err != nil {
+			return err
 		}
 		for _, name := range names {
 			if err := l.walk(ctx, name); err != nil {
 				return err
 			}
 		}
-		return err
+		return nil
 	})
 }
 
@@ -139,6 +168,9 @@ func (l *lister) cut(ctx context.Context, name string, size int64) ([]hadoopfs.S
 	whole := []hadoopfs.Split{{Length: size}}
 	if size <= smallFile {
 		return whole, nil
+	}
+	if l.maxLength > 0 && size/l.maxLength >= maxSplits {
+		return nil, fmt.Errorf("%s would have too many splits of %d bytes: %w", l.fsys.URL(name), l.maxLength, fs.ErrInvalid)
 	}
 	content, err := l.fsys.Open(ctx, name, 0, 2)
 	if err != nil {

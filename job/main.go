@@ -161,7 +161,7 @@ func (p *plan) submit(ctx context.Context, options Options) (exitCode int, err e
 	}
 	spec.Files = append(spec.Files, file)
 	return batch.Submitter{
-		Settings: &p.Settings, Config: loadConfig,
+		Settings: &p.Settings, Config: loadConfig, CheckCluster: p.checkInputs,
 		Collector: batch.Collector{Stdout: os.Stdout, Stderr: os.Stderr, OutputDir: p.Output},
 	}.Run(ctx, spec)
 }

@@ -169,6 +169,14 @@ func TestWrongCommandLines(t *testing.T) {
 	}
 }
 
+func TestAMissingInputIsFoundBeforeSubmitting(t *testing.T) {
+	for _, input := range []string{"absent", "file://" + t.TempDir() + "/absent*"} {
+		code, _, stderr := exitCode(t, jobtest.Command(t, "-local", "-scenario", "splits", input))
+		require.Equal(t, 1, code)
+		require.Regexp(t, `^\S+: the input ".*absent.*no such file`, stderr)
+	}
+}
+
 func TestABinaryForAnotherSystemIsRefused(t *testing.T) {
 	binary := filepath.Join(t.TempDir(), "job.exe")
 	require.NoError(t, os.WriteFile(binary, []byte("MZ"), 0o600))

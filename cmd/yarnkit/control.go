@@ -83,6 +83,9 @@ func (c *cli) killCommand() *cobra.Command {
 			return err
 		}
 		report, err := rm.FindApplication(ctx, id)
+		if report.State == yarn.AppKilled && batch.IsBatch(report) {
+			_ = app.RemoveResult(ctx) // What its workers have stored would expire anyway.
+		}
 		switch {
 		case err != nil:
 			return err

@@ -24,6 +24,7 @@ type Capture struct {
 
 	container *Container
 	dir       string
+	resets    int
 }
 
 // NewCapture returns an empty capture, which the caller closes.
@@ -40,6 +41,25 @@ func (c *Container) NewCapture() (*Capture, error) {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	return capture, nil
+}
+
+// Reset empties the capture for the next try, which is cheaper than a new one. The folder gets a new
+// name, so a process that the last try has left running cannot write to it by the old one.
+func (c *Capture) Reset() error {
+	c.resets++
+	old := c.OutputDir
+	c.OutputDir = filepath.Join(c.dir, fmt.Sprint("output", c.resets))
+	if entries, err := os.ReadDir(old); err != nil || len(entries) > 0 || os.Rename(old, c.OutputDir) != nil {
+		_ = os.RemoveAll(old) // The node removes what is left with the container.
+		if err := os.Mkdir(c.OutputDir, 0o700); err != nil {
+			return err
+		}
+	}
+	if size, err := c.Stdout.Seek(0, io.SeekCurrent); err != nil || size == 0 {
+		return err
+	}
+	_, err := c.Stdout.Seek(0, io.SeekStart)
+	return errors.Join(err, c.Stdout.Truncate(0))
 }
 
 // Close frees the disk.
@@ -67,6 +87,7 @@ func (c *Capture) storeFiles(ctx context.Context) (blob, error) {
 	if err != nil {
 		return blob{}, err
 	}
+	defer os.Remove(archive.Name())
 	defer archive.Close()
 	buffered := bufio.NewWriter(archive)
 	packer := tarball.NewPacker(buffered)

@@ -34,6 +34,8 @@ type Submitter struct {
 	Collector
 	// Config finds the cluster. It is not called for an embedded one.
 	Config func() (*yarnconf.Config, error)
+	// CheckCluster, if set, may refuse to submit.
+	CheckCluster func(context.Context, *client.Client) error
 	// Level is the least that is logged to Stderr.
 	Level slog.Level
 }
@@ -47,8 +49,6 @@ func (s *Settings) Spec() appsubmit.Spec {
 			Env: maps.Clone(s.Env), Resource: yarn.Resource{MemoryMB: int64(s.MasterMemory)},
 		},
 		KeepContainers: true,
-		// A job of days may lose its ApplicationMaster now and then. Only losses in a row end it.
-		AttemptWindow: time.Hour,
 	}
 	if s.Detach {
 		spec.Lifetime = s.Timeout // Nobody stays to keep the time.
@@ -87,6 +87,11 @@ func (s Submitter) Run(ctx context.Context, spec appsubmit.Spec) (exitCode int, 
 	}
 	defer rm.Close()
 
+	if s.CheckCluster != nil {
+		if err := s.CheckCluster(ctx, rm); err != nil {
+			return 0, err
+		}
+	}
 	spec.OnUpload = display.onUpload
 	app, err := appsubmit.Submit(ctx, rm, spec)
 	if err != nil {
@@ -155,11 +160,9 @@ func (s Submitter) cluster(spec appsubmit.Spec) (conf *yarnconf.Config, release 
 	}
 	// The embedded cluster polices nothing, so it has room for whatever is asked.
 	const plenty = 1 << 20
+	size := yarn.Resource{MemoryMB: plenty << 10, VCores: plenty}.With(yarn.ResourceGPU, plenty)
 	cluster, err := yarntest.New(yarntest.Options{
-		Nodes: []yarntest.Node{
-			{Count: 2, Resource: yarn.Resource{MemoryMB: plenty << 10, VCores: plenty}.With(yarn.ResourceGPU, plenty)},
-			{Partition: yarn.Partition(s.Partition), Resource: yarn.Resource{MemoryMB: plenty << 10, VCores: plenty}.With(yarn.ResourceGPU, plenty)},
-		},
+		Nodes:    []yarntest.Node{{Count: 2, Resource: size}, {Partition: yarn.Partition(s.Partition), Resource: size}},
 		Queues:   []yarntest.Queue{{Name: lastElement.FindString(cmp.Or(spec.Queue, "default"))}},
 		Settings: map[string]string{embeddedKey: "true"},
 	})

@@ -32,7 +32,11 @@ func (g *Group) start(cmd *exec.Cmd) error {
 
 // startGuard returns once the guard ignores the signals that are meant for the others.
 func startGuard() (*exec.Cmd, error) {
-	guard := exec.Command("bash", "-c", "trap '' TERM QUIT; echo; read -r; kill -KILL 0")
+	bash, err := exec.LookPath("bash")
+	if err != nil {
+		bash = "/bin/bash" // A container's PATH may be the user's own. A NodeManager needs this one.
+	}
+	guard := exec.Command(bash, "-c", "trap '' TERM QUIT; echo; read -r; kill -KILL 0")
 	guard.Env = []string{}
 	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if _, err := guard.StdinPipe(); err != nil {

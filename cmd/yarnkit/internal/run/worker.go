@@ -31,9 +31,15 @@ type runner struct {
 	*Plan
 	container *batch.Container
 	group     process.Group
+	capture   *batch.Capture
+	buffers   [2][32 << 10]byte
 }
 
-func (r *runner) serve(ctx context.Context, role string) error {
+func (r *runner) serve(ctx context.Context, role string) (err error) {
+	if r.capture, err = r.container.NewCapture(); err != nil {
+		return err
+	}
+	defer r.capture.Close()
 	defer r.group.Close()
 	if role == memberRole {
 		return batch.Join(ctx, r.container, &r.Settings, r.runMember)
@@ -76,24 +82,22 @@ func (r *runner) runTask(ctx context.Context, t task) (batch.Output, error) {
 }
 
 func (r *runner) try(ctx context.Context, args, env []string, stderr io.Writer) (batch.Output, error) {
-	capture, err := r.container.NewCapture()
-	if err != nil {
+	if err := r.capture.Reset(); err != nil {
 		return batch.Output{}, err
 	}
-	defer capture.Close()
 	cmd := exec.Command(args[0], args[1:]...)
 	if errors.Is(cmd.Err, exec.ErrDot) { // The user's own PATH names a shipped folder.
 		cmd.Err = nil
 	}
-	cmd.Env = slices.Concat(os.Environ(), env, []string{"YARNKIT_OUTPUT=" + capture.OutputDir})
+	cmd.Env = slices.Concat(os.Environ(), env, []string{"YARNKIT_OUTPUT=" + r.capture.OutputDir})
 	// The command gets pipes and not the files, which a script's "> /dev/stdout" would empty.
-	copies := []io.Writer{capture.Stdout}
+	copies := []io.Writer{r.capture.Stdout}
 	if r.Each == "" {
 		copies = append(copies, os.Stdout) // for "yarnkit logs -f"
 	}
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = io.MultiWriter(copies...), io.MultiWriter(stderr), pipeDelay
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &pipeEnd{to: io.MultiWriter(copies...), buffer: r.buffers[0][:]}, &pipeEnd{to: stderr, buffer: r.buffers[1][:]}, pipeDelay
 
-	err = r.group.Run(ctx, cmd, cmp.Or(r.StopGrace, defaultGrace))
+	err := r.group.Run(ctx, cmd, cmp.Or(r.StopGrace, defaultGrace))
 	switch {
 	case ctx.Err() != nil: // It may have saved its work and exited with 0, but has not finished.
 		return batch.Output{}, fmt.Errorf("the command was stopped: %w", context.Cause(ctx))
@@ -102,7 +106,7 @@ func (r *runner) try(ctx context.Context, args, env []string, stderr io.Writer) 
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return batch.Output{}, err
 	}
-	return capture.Store(ctx)
+	return r.capture.Store(ctx)
 }
 
 // withStartAdvice explains the usual reasons for which a program does not start.
@@ -132,6 +136,19 @@ func firstLine(name string) (string, error) {
 	start, err := io.ReadAll(io.LimitReader(file, 256))
 	line, _, _ := strings.Cut(string(start), "\n")
 	return line, err
+}
+
+// A pipeEnd copies from a command's pipe through a buffer that every try shares. For quick tasks,
+// a new buffer each time would keep the garbage collector busy.
+type pipeEnd struct {
+	to     io.Writer
+	buffer []byte
+}
+
+func (p *pipeEnd) Write(data []byte) (int, error) { return p.to.Write(data) }
+
+func (p *pipeEnd) ReadFrom(pipe io.Reader) (int64, error) {
+	return io.CopyBuffer(struct{ io.Writer }{p.to}, struct{ io.Reader }{pipe}, p.buffer)
 }
 
 // tail keeps the end of what is written to it.
