@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -46,16 +47,31 @@ func masterMemory(b *bench) ([]row, error) {
 
 func poolJob(tasks int) func(*bench) ([]row, error) {
 	return func(b *bench) ([]row, error) {
-		c := b.shell(fmt.Sprintf("%d tasks", tasks), tasks)
-		c.yarnkit, c.measures = b.yarnkit(poolPackage, "-tasks", strconv.Itoa(tasks)), processMeasures[:1]
-		// Java's runs take minutes, so a small job does the warming up.
-		warmUp := b.shell("warm-up", 10)
-		warmUp.runs = 2
-		if _, err := warmUp.alternate(); err != nil {
+		return b.manyTasks(fmt.Sprintf("%d tasks", tasks), tasks, b.yarnkit(poolPackage, "-tasks", strconv.Itoa(tasks)))
+	}
+}
+
+func eachJob(lines int) func(*bench) ([]row, error) {
+	return func(b *bench) ([]row, error) {
+		list := filepath.Join(b.cluster.Dir, "list")
+		if err := os.WriteFile(list, []byte(strings.Repeat("true\n", lines)), 0o600); err != nil {
 			return nil, err
 		}
-		return c.alternate()
+		return b.manyTasks(fmt.Sprintf("%d lines", lines), lines, b.yarnkit(cliPackage, "run", "--each", list, "--", "{}"))
 	}
+}
+
+// manyTasks sets a command beside DistributedShell with a container for each task.
+func (b *bench) manyTasks(work string, tasks int, yarnkit command) ([]row, error) {
+	c := b.shell(work, tasks)
+	c.yarnkit, c.measures = yarnkit, processMeasures[:1]
+	// Java's runs take minutes, so a small job does the warming up.
+	warmUp := b.shell("warm-up", 10)
+	warmUp.runs = 2
+	if _, err := warmUp.alternate(); err != nil {
+		return nil, err
+	}
+	return c.alternate()
 }
 
 // finishedApplication returns the id of an application to ask about.

@@ -43,6 +43,8 @@ var cases = []benchCase{
 	{name: "heartbeats", measure: heartbeats},
 	{name: "pool200", measure: poolJob(200), extra: true},
 	{name: "pool2000", measure: poolJob(2000), extra: true},
+	{name: "each200", measure: eachJob(200), extra: true},
+	{name: "each2000", measure: eachJob(2000), extra: true},
 }
 
 const asynchronous, heartbeat = "asynchronous", "heartbeat"
