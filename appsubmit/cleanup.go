@@ -78,7 +78,12 @@ func (r *stagingRoot) sweep(ctx context.Context, rm *client.Client, current yarn
 func (r *stagingRoot) isLeftOver(ctx context.Context, rm *client.Client, id yarn.ApplicationID, dir hadoopfs.FileInfo, current yarn.ApplicationID) bool {
 	report, err := rm.Application(ctx, id)
 	if errors.Is(err, yarn.ErrApplicationNotFound) {
-		return id.Cluster == current.Cluster && r.isOlder(ctx, dir, forgottenAge)
+		if id.Cluster != current.Cluster || !r.isOlder(ctx, dir, forgottenAge) {
+			return false
+		}
+		// A Router disowns an application that was sent straight to a ResourceManager, yet finds its attempts.
+		_, err := rm.Attempts(ctx, id)
+		return err != nil
 	}
 	// Where folders have no owners, only the report tells whose this one is.
 	hasOwner := dir.Owner != "" && hadoopfs.HasPermissions(r.FS, r.dir)
