@@ -165,7 +165,10 @@ func (d *doctor) checkStaging(ctx context.Context) (string, error) {
 		return "", err
 	}
 	way, err := d.hdfsWay(ctx, url)
-	return url + " is writable" + way, err
+	if err != nil {
+		return "", warning{error: fmt.Errorf("%s is writable, but then: %w", url, err)}
+	}
+	return url + " is writable" + way, nil
 }
 
 // hdfsWay says how url is reached, if it is on HDFS.

@@ -120,7 +120,7 @@ func (n *negotiation) withKerberos(ctx context.Context, auth *pb.RPCSasl_SaslAut
 		s.user = &pb.UserInformation{EffectiveUser: &n.User}
 	}
 	s.layer, err = n.prove(auth, mechanism)
-	if mechanism.Done() && errors.Is(err, io.EOF) {
+	if broken, ok := errors.AsType[*NetworkError](err); ok && broken.hungUp() && mechanism.Done() {
 		err = &NetworkError{ErrUnmapped}
 	}
 	return s, err

@@ -32,11 +32,11 @@ func newStatusError(resp *http.Response) *StatusError {
 	var reply struct {
 		RemoteException struct{ JavaClassName, Message string }
 	}
-	switch {
-	case json.Unmarshal(body, &reply) == nil:
-		e.Class, e.Message = reply.RemoteException.JavaClassName, reply.RemoteException.Message
-	case phrase.NoMatchingRule.In(string(body)):
+	switch isJSON := json.Unmarshal(body, &reply) == nil; {
+	case reply.RemoteException.Message == "" && phrase.NoMatchingRule.In(string(body)): // The web server's own error, in any form.
 		e.Message = "no rule of the cluster's hadoop.security.auth_to_local maps the caller to a user"
+	case isJSON:
+		e.Class, e.Message = reply.RemoteException.JavaClassName, reply.RemoteException.Message
 	case !strings.HasPrefix(resp.Header.Get("Content-Type"), "text/html"):
 		e.Message = strings.TrimSpace(string(body))
 	}

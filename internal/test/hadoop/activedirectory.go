@@ -38,7 +38,7 @@ func StartActiveDirectory(t testing.TB) ActiveDirectory {
 	must(t, replaceFile(filepath.Join(dir, "etc", "smb.conf"), ""))
 	_, port, _ := strings.Cut(k.Address, ":")
 	must(t, run(k.privately("samba-tool", "domain", "provision", "--configfile", filepath.Join(dir, "etc", "smb.conf"), "--targetdir", dir,
-		"--realm", Realm, "--domain", "YARNKIT", "--server-role", "dc", "--dns-backend", "NONE", "--host-name", "master",
+		"--realm", Realm, "--domain", "YARNKIT", "--server-role", "dc", "--dns-backend", "NONE", "--host-name", "controller",
 		"--option", "krb5 port="+port, "--option", "log file="+dir+"/log", "--option", "vfs objects=dfs_samba4 acl_xattr xattr_tdb",
 		"--option", "kdc default domain supported enctypes=aes256-cts-hmac-sha1-96,aes128-cts-hmac-sha1-96")))
 	must(t, k.serve(k.privately("samba", "--foreground", "--no-process-group", "--model", "single",
