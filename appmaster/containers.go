@@ -12,6 +12,7 @@ import (
 	"github.com/yarnkit/yarnkit/amrmclient"
 	"github.com/yarnkit/yarnkit/appmaster/internal/statuspage"
 	"github.com/yarnkit/yarnkit/internal/wire/launch"
+	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 	"github.com/yarnkit/yarnkit/internal/workerlink"
 	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -68,6 +69,10 @@ func (m *Master) onCompleted(_ context.Context, completions []amrmclient.Complet
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, c := range completions {
+		// Neither the launch nor the node is at fault if a restart has voided the grant.
+		if c.Status.Cause == yarn.ExitStartFailed && phrase.EarlierManagersGrant.In(c.Status.Diagnostics) {
+			c.Status.Cause = yarn.ExitAborted
+		}
 		if t := m.tenants[c.Container.ID]; t != nil {
 			delete(m.tenants, c.Container.ID)
 			t.ended(c.Status)

@@ -95,6 +95,19 @@ func (m *member) ended(status yarn.ContainerStatus) {
 	gen.gang.wake()
 }
 
+// goneFromNode is for a member whose node says that it has gone, before any completion has come.
+// The status is zero if the node has forgotten it. If the cluster took the member away, a
+// ResourceManager that restarts may never say so.
+func (m *member) goneFromNode(status yarn.ContainerStatus) {
+	// A node remembers a container that ended by itself until the ApplicationMaster has been told.
+	if status.State != yarn.ContainerComplete && m.address != "" {
+		status = yarn.ContainerStatus{State: yarn.ContainerComplete, Cause: yarn.ExitAborted}
+	}
+	if gen := m.generation; clusterAtFault(status) && gen.first != nil && !gen.unlucky {
+		gen.unlucky, gen.first, m.failure = true, m, new(exitFailure(m.container, status))
+	}
+}
+
 func (m *member) tick(time.Time) {}
 
 // startingSince knows of a member that is late only once another has joined. Before that, the

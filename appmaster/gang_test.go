@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -263,5 +264,29 @@ func TestTheNameOfAGangThatFailedCanBeUsedAgain(t *testing.T) {
 			return nil
 		}))
 		assert.Equal(t, "123455", w.generations())
+	})
+}
+
+func TestAPreemptionThatTheResourceManagerForgetsCostsAGangNoTry(t *testing.T) {
+	inBubble(t, nil, longMembers["joined"], func(t *testing.T, w *world) {
+		wait := w.start(gangOf(appmaster.GangOptions{Size: 1, Tries: 1}))
+		time.Sleep(time.Minute)
+		require.NoError(t, w.Preempt(w.await(1)[0].ID))
+		synctest.Wait()
+		w.Restart(yarntest.Outage{Down: 8 * time.Second})
+		require.NoError(t, wait())
+		assert.Equal(t, "12", w.generations())
+	})
+}
+
+func TestGrantsThatARestartHasVoidedCostAGangNoTry(t *testing.T) {
+	inBubble(t, nil, foreign, func(t *testing.T, w *world) {
+		require.NoError(t, w.Inject(yarntest.Fault{Method: "startContainers", Delay: time.Second}))
+		wait := w.start(gangOf(appmaster.GangOptions{Size: 1, Tries: 1}))
+		time.Sleep(time.Second / 2)
+		w.Restart(yarntest.Outage{})
+		require.NoError(t, w.Inject(yarntest.Fault{Method: "allocate", Delay: 2 * time.Second}))
+		require.NoError(t, wait())
+		assert.Equal(t, "2", w.generations())
 	})
 }

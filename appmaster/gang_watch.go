@@ -1,7 +1,6 @@
 package appmaster
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -84,7 +83,7 @@ func (gen *generation) blameSilentNodes(now time.Time) (found bool) {
 		if n := gen.nodes[m.container.Node]; n != nil && n.lately(now) && !m.succeeded {
 			gen.gang.m.hosts.avoidUnreachable(m.container.Node.Host)
 			if !found && !gen.unlucky {
-				gen.first, m.failure = m, &FailedError{Container: m.container, Err: errors.New("its node does not answer")}
+				gen.first, m.failure = m, &FailedError{Container: m.container, Err: errSilentNode}
 			}
 			found = true
 		}

@@ -20,6 +20,8 @@ const (
 	stopTimeout = 30 * time.Second
 )
 
+var errSilentNode = errors.New("its node does not answer")
+
 // probe asks a container's NodeManager about it. The status is zero if that does not know it.
 func (m *Master) probe(c yarn.Container) (status yarn.ContainerStatus, answered bool) {
 	ctx, cancel := context.WithTimeout(m.life, probeTimeout)
@@ -52,12 +54,21 @@ func (m *Master) halt(c yarn.Container) bool {
 	}
 	ctx, cancel := context.WithTimeout(m.life, stopTimeout)
 	defer cancel()
+	var status yarn.ContainerStatus
 	err := m.nm.Stop(ctx, c)
 	if err == nil {
 		err = pace.Poll(ctx, func() (done, changed bool, err error) {
-			status, err := m.nm.Status(ctx, c)
+			status, err = m.nm.Status(ctx, c)
 			return status.State == yarn.ContainerComplete, false, err
 		})
 	}
-	return err == nil || errors.Is(err, yarn.ErrContainerNotFound)
+	if err != nil && !errors.Is(err, yarn.ErrContainerNotFound) {
+		return false
+	}
+	m.locked(func() {
+		if member, ok := m.tenants[c.ID].(*member); ok {
+			member.goneFromNode(status)
+		}
+	})
+	return true
 }

@@ -133,6 +133,11 @@ func (p *pool) workerForRetry(s *setback, now time.Time) *poolWorker {
 // searchElsewhere asks for a container away from the doubted hosts, and reports whether one may
 // still come. If the pool is full, the idle worker spare makes room for it.
 func (p *pool) searchElsewhere(spare *poolWorker, doubted func(host string) bool, now time.Time) bool {
+	// The time runs only once the request has gone out. Until then other containers, such as
+	// survivors that have yet to connect, fill the pool.
+	if p.search.running(now) && len(p.requests) == 0 && now.Sub(p.search.started) >= tickInterval {
+		p.endSearch()
+	}
 	if p.search.running(now) || p.search.failed(now) {
 		return p.search.running(now)
 	}

@@ -2,6 +2,7 @@ package appmaster_test
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -204,4 +205,21 @@ func TestAWorkerThatNoNodeManagerKillsLeavesWithinAMinute(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestASurvivorOnASilentNodeNeitherDelaysThePoolNorKeepsItOnABadHost(t *testing.T) {
+	inBubble(t, []yarntest.Node{{Count: 3}}, serving(func(ctx context.Context, c call, n int) (int, error) {
+		if err := sleep(ctx, 5*time.Second); err != nil || c.process.Node.Host == "node1" {
+			return 0, errors.New("bad disk")
+		}
+		return n * n, nil
+	}), func(t *testing.T, w *world) {
+		options, got := appmaster.PoolOptions{MaxWorkers: 2, Tries: 2}, results{}
+		w.crashAfter(2*time.Second, numbers(2, options, results{}))
+		w.cutOff(w.Nodes()[1])
+		start := time.Now()
+		require.NoError(t, w.run(numbers(2, options, got)))
+		requireSquares(t, 2, got)
+		assert.Less(t, time.Since(start), 50*time.Second)
+	})
 }

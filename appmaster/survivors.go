@@ -19,12 +19,12 @@ const (
 // A survivor is a container of an earlier attempt. YARN does not say what it was for, so until it
 // connects, every pool expects it and asks for one container fewer.
 type survivor struct {
-	m         *Master
-	container yarn.Container
-	deadline  time.Time
+	m               *Master
+	container       yarn.Container
+	found, deadline time.Time
 	// group is empty until it has said hello.
-	group    string
-	released bool
+	group            string
+	probed, released bool
 }
 
 func (m *Master) onSurvivors(_ context.Context, containers []yarn.Container) {
@@ -32,7 +32,7 @@ func (m *Master) onSurvivors(_ context.Context, containers []yarn.Container) {
 	defer m.mu.Unlock()
 	for _, c := range containers {
 		m.hosts.saw(c.Node)
-		s := &survivor{m: m, container: c, deadline: time.Now().Add(adoptionTimeout)}
+		s := &survivor{m: m, container: c, found: time.Now(), deadline: time.Now().Add(adoptionTimeout)}
 		m.tenants[c.ID], m.unclaimed[c.ID] = s, s
 	}
 }
@@ -87,9 +87,27 @@ func (s *survivor) tick(now time.Time) {
 	if s.m.reading > 0 {
 		s.deadline = now.Add(adoptionTimeout)
 	}
-	if !s.released && now.After(s.deadline) {
+	switch {
+	case s.released:
+	case now.After(s.deadline):
 		s.release()
+	case s.group == "" && !s.probed && now.Sub(s.found) >= slowStart:
+		s.probed = s.m.spawn(s.probe)
 	}
+}
+
+// probe releases a survivor whose node is cut off, so that no pool waits for it any longer.
+func (s *survivor) probe() {
+	if !s.m.isCutOff(s.container) {
+		return
+	}
+	s.m.locked(func() {
+		if s.group == "" && s.m.unclaimed[s.container.ID] == s && !s.m.leaving() {
+			s.m.hosts.avoidUnreachable(s.container.Node.Host)
+			s.m.noteFailure(FailedError{What: "a container of an earlier attempt", Container: s.container, Err: errSilentNode})
+			s.release()
+		}
+	})
 }
 
 func (s *survivor) reported(*link, *pb.Report) {}

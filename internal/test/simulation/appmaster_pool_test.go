@@ -112,7 +112,6 @@ func (p *poolTruth) recordUpTo(limit time.Time) {
 func (s *stage) runPool(ctx context.Context, m *appmaster.Master, meters *attemptMeters) error {
 	owed, missing := map[task]int{}, map[task]int{}
 	s.locked(func() {
-		s.pool.seen = nil
 		for t, n := range s.pool.recorded {
 			owed[t] = n
 			s.reach("replay demanded")

@@ -136,7 +136,7 @@ func (s *stage) runAttempt(ctx context.Context) {
 		both.Wait()
 		return errors.Join(poolErr, gangErr)
 	})
-	s.locked(func() { s.masterBack = later(s.masterBack, time.Now().Add(3*time.Second)) })
+	s.locked(func() { s.pool.seen, s.masterBack = nil, later(s.masterBack, time.Now().Add(3*time.Second)) })
 	if err != nil && ctx.Err() == nil && s.check(strings.Contains(err.Error(), "gave up this attempt"), "an attempt failed: %v", err) {
 		s.reach("gave up an attempt")
 	}
