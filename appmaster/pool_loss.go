@@ -74,7 +74,7 @@ func (w *poolWorker) probe() {
 	case !answered:
 		p.m.hosts.avoidUnreachable(w.host())
 		w.releaseStartingNeighbours()
-		if f.Err = errors.New("its node does not answer"); w.phase == workerStarting {
+		if f.Err = errSilentNode; w.phase == workerStarting {
 			p.falseStart(f)
 		} else {
 			p.m.noteFailure(f)

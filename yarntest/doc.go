@@ -2,8 +2,8 @@
 // for a first run without Hadoop.
 //
 // It speaks Hadoop's wire protocol, checks tokens, and runs containers through
-// the same two shells as a NodeManager. One conformance suite holds it and real
-// Hadoop to the same answers.
+// the same two shells as a NodeManager. One conformance suite checks that it and
+// real Hadoop give the same answers.
 //
 // # Testing an ApplicationMaster in process
 //
@@ -37,7 +37,8 @@
 // [Cluster.RollKeys], [Cluster.HoldGrants], [Cluster.Disconnect] and
 // [Cluster.Inject] make things go wrong.
 // [Cluster.Pending], [Cluster.Held], [Cluster.Outcome] and [Record] show what the
-// daemons saw.
+// daemons saw, and [Cluster.AwaitRunning] waits for containers to aim a fault at.
+// [NewFileSystem] returns a file system that can be made to fail too.
 //
 // # What is not modelled
 //
