@@ -120,7 +120,7 @@ func (r *stagingRoot) makePrivate(ctx context.Context, dir string) (owner string
 }
 
 // CheckStaging tries what [Submit] would do in the configured staging folder,
-// with an empty file that it removes again. It returns the folder's URL. If
+// with a small file that it removes again. It returns the folder's URL. If
 // staging is turned off, the error matches [errors.ErrUnsupported].
 func CheckStaging(ctx context.Context, rm *client.Client) (url string, err error) {
 	if rm == nil {
@@ -137,7 +137,8 @@ func CheckStaging(ctx context.Context, rm *client.Client) (url string, err error
 	defer root.Close()
 	dir := path.Join(root.dir, "check-"+rand.Text())
 	if _, err = root.makePrivate(ctx, dir); err == nil {
-		err = root.Create(ctx, path.Join(dir, "empty"), strings.NewReader(""), 0o600)
+		// An empty file would not need a DataNode.
+		err = root.Create(ctx, path.Join(dir, "small"), strings.NewReader("check"), 0o600)
 	}
 	ctx, cancel := cleanupContext(ctx)
 	defer cancel()

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	mathrand "math/rand/v2"
+	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -60,6 +62,10 @@ func newClient(conf *yarnconf.Config, s settings, service *nameservice.Service, 
 		if node.RPCAddress != "" {
 			nodes.Addresses = append(nodes.Addresses, node.RPCAddress)
 		}
+	}
+	// This spreads clients over Routers, all of which are active.
+	if conf.Bool(keyRandomOrder+"."+service.Name, conf.Bool(keyRandomOrder, false)) {
+		mathrand.Shuffle(len(nodes.Addresses), reflect.Swapper(nodes.Addresses))
 	}
 	var err error
 	if c.channel, err = failover.NameNode(conf, nodes, nameNodeOptions); err != nil {

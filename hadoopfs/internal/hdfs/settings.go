@@ -20,6 +20,7 @@ const (
 
 	keyBlockSize   = "dfs.blocksize"
 	keyReplication = "dfs.replication"
+	keyRandomOrder = "dfs.client.failover.random.order"
 	keyReplace     = "dfs.client.block.write.replace-datanode-on-failure."
 )
 

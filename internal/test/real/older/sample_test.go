@@ -5,7 +5,10 @@ package older
 import (
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"github.com/yarnkit/yarnkit/internal/test/hadoop"
+	"github.com/yarnkit/yarnkit/internal/test/real/hdfsrig"
 	"github.com/yarnkit/yarnkit/internal/test/real/sample"
 )
 
@@ -14,7 +17,16 @@ func TestSampleRunsOnOlderReleases(t *testing.T) {
 		t.Run(version, func(t *testing.T) {
 			opts := hadoop.Basic()
 			opts.Version = version
-			sample.RunTenContainers(t, hadoop.Start(t, opts))
+			opts.Settings = hadoop.Settings{"yarnkit.hdfs.transport": "native"}
+			cluster := hadoop.Start(t, opts)
+			sample.RunTenContainers(t, cluster)
+
+			// A write that must recover in the middle of a block makes the calls that the sample does not.
+			c := hdfsrig.Open(t, cluster, nil, nil)
+			cut := hdfsrig.Fault{After: 12 * hdfsrig.MB, Do: c.Network.Cut}
+			hash := c.Write("/recovered", 30*hdfsrig.MB, cut)
+			assert.Equal(t, hash, c.Hash("/recovered", cut))
+			assert.Contains(t, cluster.NameNode.Log(), "updatePipeline(")
 		})
 	}
 }
