@@ -160,10 +160,10 @@ func (u *upload) complete(ctx context.Context) error {
 }
 
 // awaitReports repeats a call that succeeds only once the DataNodes have told the NameNode of
-// the blocks written. That usually takes a millisecond or so; Java waits 400 before it asks again.
+// the blocks written. That usually takes under a millisecond, and Java waits 400 ms before it asks again.
 func (u *upload) awaitReports(ctx context.Context, call func() (done bool, err error)) error {
 	start := time.Now()
-	for pause := time.Millisecond; ; pause = min(pause*3/2, time.Second) {
+	for pause := time.Duration(0); ; pause = min(max(pause*3/2, time.Millisecond), time.Second) {
 		if done, err := call(); done || err != nil {
 			return err
 		}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -60,10 +59,8 @@ func TestFilesOfOtherKinds(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "native", transport, "one striped file does not turn the client to WebHDFS")
 
-	for _, d := range cluster.Daemons() {
-		c.Network.Refuse(d.WebAddress)
-	}
-	c.Ctx = briefly(t, 2*time.Second)
+	c = open(t, settings{"fs.defaultFS": "hdfs://" + cluster.NameNode.Address})
+	c.Network.Refuse(cluster.NameNode.WebAddress)
 	_, err = c.TryHash("/striped/java")
 	assert.ErrorContains(t, err, "erasure-coded")
 }

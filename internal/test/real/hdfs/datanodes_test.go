@@ -3,7 +3,6 @@
 package hdfs
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -131,17 +130,15 @@ func TestADamagedReplicaIsPassedOverAndReported(t *testing.T) {
 	hash := c.Write("/damaged", size)
 	replicas := replicasOfSize(t, cluster, size)
 	require.Len(t, replicas, 2)
-	// Whichever is read first fails midway, and then the other does, further on or further back.
+	// Neither is whole, but between them they have every byte.
 	at := 300_000
 	for _, replica := range replicas {
 		damage(t, replica, at)
 		at *= 2
 	}
-	for !strings.Contains(c.Warnings(), "checksum does not match") || !strings.Contains(cluster.NameNode.Log(), "reportBadBlocks") {
-		got, err := c.TryHash("/damaged")
-		require.NoError(t, err)
-		require.Equal(t, hash, got)
-	}
+	assert.Equal(t, hash, c.Hash("/damaged"))
+	assert.Contains(t, c.Warnings(), "checksum does not match")
+	assert.Contains(t, cluster.NameNode.Log(), "reportBadBlocks")
 }
 
 func TestAFileWithNoGoodReplicaFailsWhereItIsDamaged(t *testing.T) {
@@ -171,7 +168,7 @@ func TestWithNoDataNodeATransferFailsAsAnOutage(t *testing.T) {
 	for _, err := range []error{readErr, writeErr} {
 		assert.ErrorIs(t, err, yarn.ErrUnreachable)
 		assert.ErrorContains(t, err, "the DataNode at 127.0.0.1:")
-		assert.False(t, errors.Is(err, io.EOF))
+		assert.NotErrorIs(t, err, io.EOF)
 	}
 
 	patient := open(t, nil)

@@ -4,10 +4,8 @@
 package hdfs
 
 import (
-	"context"
 	"os"
 	"testing"
-	"time"
 
 	"github.com/yarnkit/yarnkit/internal/test/hadoop"
 	"github.com/yarnkit/yarnkit/internal/test/real/hdfsrig"
@@ -47,11 +45,4 @@ func fault(after int64, do func()) hdfsrig.Fault { return hdfsrig.Fault{After: a
 func kill(t *testing.T, d *hadoop.Daemon) {
 	d.Kill(t)
 	t.Cleanup(func() { d.Start(t) })
-}
-
-// briefly returns a context for a call that is meant to be cut short.
-func briefly(t *testing.T, d time.Duration) context.Context {
-	ctx, cancel := context.WithTimeout(t.Context(), d)
-	t.Cleanup(cancel)
-	return ctx
 }

@@ -40,11 +40,11 @@ type Client struct {
 
 	t        *testing.T
 	cluster  *hadoop.Cluster
+	lastNode atomic.Pointer[hadoop.Daemon]
 	cutAfter atomic.Pointer[bool]
 
-	mu      sync.Mutex
-	dialled []string
-	log     strings.Builder
+	mu  sync.Mutex
+	log strings.Builder
 }
 
 // Open returns a client of the cluster's default file system. Nil credentials are the current
@@ -73,25 +73,29 @@ func Open(t *testing.T, cluster *hadoop.Cluster, credentials *auth.Credentials, 
 }
 
 func (c *Client) dial(ctx context.Context, network, address string) (net.Conn, error) {
-	c.mu.Lock()
-	c.dialled = append(c.dialled, address)
-	c.mu.Unlock()
 	conn, err := c.Network.Dial(ctx, network, address)
 	if err != nil {
 		return nil, err
 	}
-	return &watchedConn{conn, c}, nil
+	i := slices.IndexFunc(c.cluster.DataNodes, func(d *hadoop.Daemon) bool { return d.Address == address })
+	if i < 0 {
+		return conn, nil
+	}
+	return &watchedConn{conn, c, c.cluster.DataNodes[i]}, nil
 }
 
 // CutAtEndOfBlock breaks the connection that next carries the last packet of a block, just before or after it.
 func (c *Client) CutAtEndOfBlock(after bool) { c.cutAfter.Store(&after) }
 
+// A watchedConn leads to a DataNode.
 type watchedConn struct {
 	net.Conn
 	client *Client
+	node   *hadoop.Daemon
 }
 
 func (c *watchedConn) Write(p []byte) (int, error) {
+	c.client.lastNode.Store(c.node)
 	const lastAndEmpty = "\x18\x01\x25\x00\x00\x00\x00" // how that packet's header ends
 	if bytes.HasSuffix(p, []byte(lastAndEmpty)) {
 		if after := c.client.cutAfter.Swap(nil); after != nil {
@@ -106,18 +110,12 @@ func (c *watchedConn) Write(p []byte) (int, error) {
 	return c.Conn.Write(p)
 }
 
-// LastDataNode returns the DataNode that the client dialled last.
+// LastDataNode returns the DataNode to which the client last sent anything.
 func (c *Client) LastDataNode() *hadoop.Daemon {
 	c.t.Helper()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, address := range slices.Backward(c.dialled) {
-		if i := slices.IndexFunc(c.cluster.DataNodes, func(d *hadoop.Daemon) bool { return d.Address == address }); i >= 0 {
-			return c.cluster.DataNodes[i]
-		}
-	}
-	c.t.Fatal("the client has dialled no DataNode")
-	return nil
+	node := c.lastNode.Load()
+	require.NotNil(c.t, node, "the client has used no DataNode")
+	return node
 }
 
 // Warnings returns what the client has logged.
