@@ -27,6 +27,7 @@ func (c *Client) warnOfPlainHTTP(ctx context.Context, address string) {
 	}
 	runtime.AddCleanup(c.conf, func(key weak.Pointer[yarnconf.Config]) { warned.Delete(key) }, key)
 	c.logger.WarnContext(ctx, "hadoop.rpc.protection asks for privacy, but the cluster offers only plain HTTP, "+
-		"so logs, and any files and tokens that go through WebHDFS, travel unencrypted; set dfs.http.policy and yarn.http.policy to HTTPS_ONLY",
+		"so logs, and any files, tokens and keys that go through WebHDFS or a KMS, travel unencrypted; "+
+		"set dfs.http.policy and yarn.http.policy to HTTPS_ONLY, and give a KMS HTTPS",
 		"address", address)
 }

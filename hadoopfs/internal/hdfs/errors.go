@@ -7,6 +7,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/internal/text"
 	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -64,7 +65,7 @@ func (c *client) explain(err error) error {
 		return &refusal{"the token has expired or was cancelled: " + words, []error{fs.ErrPermission, err}}
 	case class == "AccessControlException":
 		return &refusal{words, []error{fs.ErrPermission, err}}
-	case errors.Is(err, yarn.ErrAccessDenied), errors.Is(err, yarn.ErrInvalidToken):
+	case errors.Is(err, yarn.ErrAccessDenied), errors.Is(err, yarn.ErrInvalidToken), errors.Is(err, auth.ErrKerberos):
 		return &refusal{err.Error(), []error{fs.ErrPermission, err}}
 	}
 	return err
