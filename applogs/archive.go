@@ -39,12 +39,14 @@ type nodeFile struct {
 	url    string
 	format format
 	node   yarn.NodeID
-	// rolling is true if the node began it while the application ran.
+	// rolling is true if the node is set to upload while applications run. Its files then
+	// have in their names the time when they were begun.
 	rolling bool
+	begun   time.Time
 }
 
 // nodeFileName is host_port, followed by a time if aggregation is rolling.
-var nodeFileName = regexp.MustCompile(`^(.+)_(\d{1,5})(_\d{6,})?$`)
+var nodeFileName = regexp.MustCompile(`^(.+)_(\d{1,5})(?:_(\d{6,18}))?$`)
 
 // openArchive lists the application's files in one format. It may return some along with an error.
 func (s *session) openArchive(ctx context.Context, f format) (*archive, error) {
@@ -114,10 +116,12 @@ func (s *session) addFiles(ctx context.Context, a *archive, f format, dir string
 
 		switch parts := nodeFileName.FindStringSubmatch(entry.Name); {
 		case parts != nil:
-			port, _ := strconv.Atoi(parts[2]) // at most five digits
+			port, _ := strconv.Atoi(parts[2])               // at most five digits
+			millis, _ := strconv.ParseInt(parts[3], 10, 64) // 0 if absent
 			a.files = append(a.files, nodeFile{
 				Upload: logfile.Upload{File: file, App: s.app, Folder: folder},
-				url:    a.fs.URL(name), format: f, node: yarn.NodeID{Host: parts[1], Port: port}, rolling: parts[3] != "",
+				url:    a.fs.URL(name), format: f, node: yarn.NodeID{Host: parts[1], Port: port},
+				rolling: parts[3] != "", begun: time.UnixMilli(millis),
 			})
 		case strings.HasSuffix(entry.Name, ".tmp"):
 			s.pass.unfinished = append(s.pass.unfinished, a.fs.URL(name))

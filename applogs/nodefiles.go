@@ -15,13 +15,15 @@ import (
 // readNodeFiles delivers what is lacking from the files that the nodes have uploaded.
 func (s *session) readNodeFiles(ctx context.Context, files []nodeFile) error {
 	files = s.relevant(files)
-	s.pass.rolling = slices.ContainsFunc(files, func(file nodeFile) bool { return file.rolling })
+	s.pass.rolling = slices.ContainsFunc(files, func(file nodeFile) bool {
+		return file.rolling && (s.report.Finished.IsZero() || file.begun.Before(s.report.Finished))
+	})
 	s.noteDeletedUploads(files)
 	files, err := s.chooseCopies(ctx, files)
 	if err != nil {
 		return err
 	}
-	if s.pass.rolling && s.tailing && s.query.Tail > 0 {
+	if s.tailing && s.query.Tail > 0 && slices.ContainsFunc(files, func(file nodeFile) bool { return file.rolling }) {
 		s.measure(files)
 	}
 

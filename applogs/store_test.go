@@ -32,7 +32,8 @@ func uploads(copies ...string) []byte {
 	return ifiletest.Build(app, "gz", all...)
 }
 
-const rollingFile = "node0_45454_1700000000000"
+// rollingFile was begun before the tests' clock starts, in 2000.
+const rollingFile = "node0_45454_900000000000"
 
 // joined returns all that a call delivers, in one text.
 func (s *stage) joined(q Query, follow bool) (text string, reasons []Reason) {
@@ -63,7 +64,7 @@ func TestWhatTheStoreHolds(t *testing.T) {
 		"rolling":                      {func(s *stage) { s.storeAs("indexed", rollingFile, uploads("", "o", "o", "one")) }, "onetwo", nil},
 		"rolling on to a second file": {func(s *stage) {
 			s.storeAs("indexed", rollingFile, uploads("o"))
-			s.storeAs("indexed", "node0_45454_1700000009000", uploads("on", "one"))
+			s.storeAs("indexed", "node0_45454_900000009000", uploads("on", "one"))
 		}, "onetwo", nil},
 		"an abandoned upload":       {func(s *stage) { abandon(s); s.report.LogStatus = yarn.LogsTimedOut }, "onetwo", []Reason{ReasonNotAggregated}},
 		"the same, forgotten":       {func(s *stage) { abandon(s); s.report = yarn.ApplicationReport{} }, "onetwo", []Reason{ReasonNotAggregated, ReasonUnlisted}},
@@ -72,6 +73,10 @@ func TestWhatTheStoreHolds(t *testing.T) {
 			s.storeAs("indexed", rollingFile, uploads("o"))
 			s.report.LogStatus = yarn.LogsTimedOut
 		}, "otwo", []Reason{ReasonNotAggregated}},
+		"an upload after the end, by a node that could roll": {func(s *stage) {
+			s.storeAs("indexed", "node0_45454_1700000000000", uploads("one"))
+			s.report.LogStatus = yarn.LogsTimedOut
+		}, "onetwo", nil},
 		"a class of the cluster's own": {func(s *stage) {
 			s.listFormat("Indexed", "com.example.Controller")
 			s.storeAs("indexed", "node0_45454", uploads("one"))
