@@ -35,6 +35,7 @@ type tokenSet struct {
 	sources   map[string]tokenSource // by the URL of the root
 	opened    []hadoopfs.FS          // kept open so that tokens can be cancelled
 	asked     sync.Map               // the URLs of the issuers that have been asked
+	warned    sync.Map               // the services that a warning has named
 	held      *auth.Credentials      // what the application gets
 
 	mu      sync.Mutex
@@ -151,7 +152,10 @@ func tokenError(service string, err error) error {
 
 // warn reports the failure, if any, to get a token that the application can start without.
 func (t *tokenSet) warn(ctx context.Context, service string, err error) {
-	if err != nil && ctx.Err() == nil {
+	if err == nil || ctx.Err() != nil {
+		return
+	}
+	if _, again := t.warned.LoadOrStore(service, true); !again {
 		t.rm.Options().Logger.WarnContext(ctx, "submitting without a delegation token: containers cannot use this service, "+
 			"and logs that are aggregated to it will be lost", "service", service, "error", err)
 	}

@@ -4,7 +4,6 @@ package storage
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,10 +13,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/internal/test/hadoop"
 	"github.com/yarnkit/yarnkit/internal/test/real/sample"
-	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
 // TestTokens has Kerberos, and a second NameNode that has no DataNode.
@@ -41,7 +41,7 @@ func TestTokens(t *testing.T) {
 	}
 	conf, first := config(t, c), c.Settings["fs.defaultFS"]
 	require.NoError(t, open(t, conf, "/", login("hdfs/localhost")).MkdirAll(patiently(t), "/user", 0o777))
-	second, secondSettings, secondProcess := startSecondNameNode(t, c)
+	second, secondProcess := startSecondNameNode(t, c)
 
 	t.Run("WebHDFS leaves none behind", func(t *testing.T) {
 		count := func(line string) int { return strings.Count(c.NameNode.Log(), line) }
@@ -59,39 +59,41 @@ func TestTokens(t *testing.T) {
 		assert.Equal(t, cancelled+1, count("Token cancellation requested"))
 	})
 
-	submit := func(t *testing.T, changes hadoop.Settings, args ...string) *sample.Run {
-		maps.Copy(changes, secondSettings)
-		return sample.StartWith(t, c, []string{"KRB5CCNAME=" + cache, "HADOOP_CONF_DIR=" + c.ConfDirWith(t, changes)}, append(args, "-num_containers", "1")...)
-	}
 	t.Run("viewfs gives containers one for each name service", func(t *testing.T) {
-		withSecond, err := yarnconf.LoadDir(c.ConfDirWith(t, secondSettings))
-		require.NoError(t, err)
-		admin := open(t, withSecond, second, login("hdfs/localhost"))
+		view := conf.With("fs.defaultFS", "viewfs://c").
+			With("fs.viewfs.mounttable.c.link./user", first+"/user").With("fs.viewfs.mounttable.c.link./second", second+"/shared")
+		admin := open(t, conf, second, login("hdfs/localhost"))
 		awaitService(t, admin)
 		require.NoError(t, admin.MkdirAll(patiently(t), "/shared", 0o777))
-		run := submit(t, hadoop.Settings{
-			"fs.defaultFS":                        "viewfs://c",
-			"fs.viewfs.mounttable.c.link./user":   first + "/user",
-			"fs.viewfs.mounttable.c.link./second": second + "/shared",
-		}, "-shell_command", c.Build(t, "cmd/yarnkit")+" fs mkdir /second/made /user/alice/made && echo done")
-		assert.Equal(t, []string{"done"}, run.Succeed())
-		assert.NotContains(t, run.Stderr(), "delegation token")
-		made, err := admin.Stat(patiently(t), "/shared/made")
-		assert.NoError(t, err)
-		assert.Equal(t, "alice", made.Owner)
+		rm, err := client.New(view, client.Options{Credentials: login("alice")})
+		require.NoError(t, err)
+		defer rm.Close()
+		// The node has no mount table, and the container has no ticket.
+		app, err := appsubmit.Submit(patiently(t), rm, appsubmit.Spec{MaxAttempts: 1, Master: appsubmit.Master{
+			Executable: c.Build(t, "cmd/yarnkit"), Script: "./yarnkit fs mkdir /second/made made && exit 42",
+		}})
+		require.NoError(t, err)
+		_, err = app.Wait(patiently(t))
+		assert.ErrorContains(t, err, "42")
+		for _, made := range []string{"/second/made", "/user/alice/made"} {
+			info, err := open(t, view, "/", login("alice")).Stat(patiently(t), made)
+			assert.NoError(t, err)
+			assert.Equal(t, "alice", info.Owner)
+		}
 	})
 
 	require.NoError(t, secondProcess.Kill())
 	t.Run("a log file system that is down is a warning", func(t *testing.T) {
-		run := submit(t, hadoop.Settings{"yarn.nodemanager.remote-app-log-dir": second + "/logs"}, "-shell_command", "echo done")
+		confDir := c.ConfDirWith(t, hadoop.Settings{"yarn.nodemanager.remote-app-log-dir": second + "/logs"})
+		run := sample.StartWith(t, c, []string{"KRB5CCNAME=" + cache, "HADOOP_CONF_DIR=" + confDir}, "-num_containers", "1", "-shell_command", "echo done")
 		assert.Equal(t, []string{"done"}, run.Succeed())
 		assert.Regexp(t, "submitting without a delegation token.*"+second, run.Stderr())
-		t.Log(run.Stderr())
+		assert.Equal(t, 1, strings.Count(run.Stderr(), "submitting without"))
 	})
 }
 
-// startSecondNameNode returns at once, with its URL and the settings that describe it.
-func startSecondNameNode(t *testing.T, c *hadoop.Cluster) (string, hadoop.Settings, *os.Process) {
+// startSecondNameNode returns at once, with its URL.
+func startSecondNameNode(t *testing.T, c *hadoop.Cluster) (string, *os.Process) {
 	rpc, web := hadoop.FreeAddress(c.Host), hadoop.FreeAddress(c.Host)
 	own := []string{"-Dfs.defaultFS=hdfs://" + rpc, "-Ddfs.namenode.https-address=" + web, "-Dhadoop.tmp.dir=" + filepath.Join(c.Dir, "second")}
 	nameNode := func(args ...string) hadoop.Program {
@@ -100,6 +102,5 @@ func startSecondNameNode(t *testing.T, c *hadoop.Cluster) (string, hadoop.Settin
 		return program
 	}
 	nameNode("-format", "-force").Run(t)
-	settings := hadoop.Settings{"dfs.nameservices": "second", "dfs.namenode.rpc-address.second": rpc, "dfs.namenode.https-address.second": web}
-	return "hdfs://" + rpc, settings, spawn(t, c, nameNode()).Process
+	return "hdfs://" + rpc, spawn(t, c, nameNode()).Process
 }
