@@ -73,14 +73,18 @@ func (c *cli) forFiles(cmd *cobra.Command, least int, run func(context.Context, 
 func (f *files) explain(err error) error {
 	remote, _ := errors.AsType[*yarn.RemoteError](err)
 	if remote != nil && (strings.Contains(remote.Exception(), "Quota") || errors.Is(err, fs.ErrPermission)) {
-		if credentials, loadErr := auth.Load(f.conf); loadErr == nil && !strings.Contains(err.Error(), "user="+credentials.User()) {
-			err = fmt.Errorf("%w (as the user %s)", err, credentials.User())
+		if credentials, loadErr := auth.Load(f.conf); loadErr == nil && !namesUser(err.Error(), credentials.User()) {
+			err = fmt.Errorf("%w (as user %s)", err, credentials.User())
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) && exitCode(err) == exitError {
 		return &codedError{exitNotFound, err}
 	}
 	return err
+}
+
+func namesUser(message, user string) bool {
+	return strings.Contains(message, "user="+user) || strings.Contains(message, "as user "+user)
 }
 
 // place is a name on a file system, which need not exist.
