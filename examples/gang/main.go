@@ -2,76 +2,69 @@
 // member sends its rank to rank 0, which adds them up.
 //
 //	gang [-local] [-size 4]
-//
-// This file is the job. submit.go starts it.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
-	"log"
 	"net"
 
-	"github.com/yarnkit/yarnkit/appmaster"
+	"github.com/yarnkit/yarnkit/appsubmit"
+	"github.com/yarnkit/yarnkit/job"
 	"github.com/yarnkit/yarnkit/worker"
 )
 
 var (
-	size     = flag.Int("size", 4, "the number of members")
-	local    = flag.Bool("local", false, "run on an embedded cluster, without Hadoop")
-	isMaster = flag.Bool("master", false, "be the ApplicationMaster (passed by YARN)")
-	isWorker = flag.Bool("worker", false, "be a member (passed by YARN)")
+	size = flag.Int("size", 4, "the number of members")
+	sum  = job.NewGang("sum", sumRanks)
 )
 
-func main() {
-	flag.Parse()
-	log.SetFlags(0)
-	var err error
-	switch ctx := context.Background(); {
-	case *isMaster:
-		err = appmaster.Run(ctx, appmaster.Options{}, lead)
-	case *isWorker:
-		err = worker.Join(ctx, worker.Options{}, sumRanks)
-	default:
-		err = submit(ctx)
+func main() { job.Main(job.Options{Name: "gang", Prepare: checkFlags}, lead, sum) }
+
+func checkFlags(*appsubmit.Spec) error {
+	if *size < 1 || flag.NArg() > 0 {
+		return errors.New("usage: gang [-local] [-size N], with N at least 1")
 	}
-	if err != nil {
-		log.Fatal("gang: ", err)
-	}
+	return nil
 }
 
 // lead runs in the ApplicationMaster.
-func lead(ctx context.Context, m *appmaster.Master) error {
-	return m.RunGang(ctx, appmaster.GangOptions{Size: *size})
+func lead(ctx context.Context, j *job.Job) error {
+	reports, err := sum.Run(ctx, j, *size, struct{}{})
+	if err != nil {
+		return err
+	}
+	fmt.Println(reports[0])
+	return nil
 }
 
 // sumRanks runs in each member, once all of them are listening.
-func sumRanks(ctx context.Context, me worker.Member) error {
+func sumRanks(ctx context.Context, me worker.Member, _ struct{}) (report string, err error) {
 	if me.Rank > 0 {
 		conn, err := new(net.Dialer).DialContext(ctx, "tcp", me.Peers[0])
 		if err != nil {
-			return err
+			return "", err
 		}
 		defer conn.Close()
 		_, err = fmt.Fprintln(conn, me.Rank)
-		return err
+		return "", err
 	}
 
-	sum := 0
+	total := 0
 	for range me.Peers[1:] {
 		conn, err := me.Listener.Accept()
 		if err != nil {
-			return err
+			return "", err
 		}
 		var rank int
 		_, err = fmt.Fscanln(conn, &rank)
 		conn.Close()
 		if err != nil {
-			return err
+			return "", err
 		}
-		sum += rank
+		total += rank
 	}
-	fmt.Printf("generation %d: the ranks of %d members add up to %d\n", me.Generation, len(me.Peers), sum)
-	return nil
+	return fmt.Sprintf("generation %d: the ranks of %d members add up to %d", me.Generation, len(me.Peers), total), nil
 }

@@ -190,7 +190,7 @@ func (r *Run) KillMaster() {
 }
 
 func (r *Run) journal() string {
-	dir := path.Join(r.staging, r.app.String(), r.app.String(), "pools", "pool")
+	dir := path.Join(r.staging, r.app.String(), r.app.String(), "pools", "count")
 	segments, _ := r.fsys.ReadDir(r.t.Context(), dir) // It does not exist at first.
 	var text strings.Builder
 	for _, segment := range segments {

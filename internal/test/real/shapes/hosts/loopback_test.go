@@ -44,7 +44,7 @@ func TestAPoolFindsEachApplicationMasterAndShowsItsPage(t *testing.T) {
 // An unmanaged ApplicationMaster that is not told its host listens on localhost, where no node can reach it.
 func TestAMemberThatCannotConnectIsReported(t *testing.T) {
 	c := shared.Cluster(t)
-	rm, program := rig.Client(t, c), c.Build(t, "examples/gang")
+	rm, program := rig.Client(t, c), c.Build(t, "internal/test/real/programs/member")
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
 	app, err := appsubmit.Submit(ctx, rm, appsubmit.Spec{Name: t.Name(), Unmanaged: true})
@@ -53,7 +53,7 @@ func TestAMemberThatCannotConnectIsReported(t *testing.T) {
 	require.NoError(t, err)
 
 	err = appmaster.Run(ctx, appmaster.Options{Config: rm.Config(), Credentials: credentials}, func(ctx context.Context, m *appmaster.Master) error {
-		return m.RunGang(ctx, appmaster.GangOptions{Size: 2, Tries: 1, Launch: yarn.Launch{Args: []string{program, "-worker"}}})
+		return m.RunGang(ctx, appmaster.GangOptions{Size: 2, Tries: 1, Launch: yarn.Launch{Args: []string{program}}})
 	})
 	failure, ok := errors.AsType[*appmaster.FailedError](err)
 	require.True(t, ok, err)
