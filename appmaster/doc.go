@@ -23,10 +23,14 @@
 //
 // If the file system that holds the records is away, pools and gangs wait for it.
 //
+// # Results
+//
+// [Master.SetResult] and [Master.SetOutput] leave a value and files for the submitter.
+//
 // # Watching
 //
 // The application's tracking URL shows progress, throughput, workers, failures and what the
 // application waits for. Each container also keeps a log, yarnkit.log, in its log folder.
 //
-// docs/pools-and-gangs.md teaches all this, from examples/wordcount and examples/gang.
+// docs/pools-and-gangs.md teaches all this. For a program that is just one job, package job is less to write.
 package appmaster

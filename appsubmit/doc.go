@@ -8,7 +8,12 @@
 //
 // With the resulting [App] you can [App.Wait] for the end, [App.Watch] the progress, or [App.Kill]
 // it. The application does not depend on its submitter, which may exit; another process can [Attach]
-// to it by id.
+// to it by id, or [Find] it by key.
+//
+// # Results
+//
+// Once the application has ended, [App.Result] and [App.CopyOutput] return what its ApplicationMaster
+// left. That stays until [App.RemoveResult], or for 7 days.
 //
 // # Staging
 //
