@@ -90,6 +90,10 @@ linters:
           list-mode: lax
           deny: *upward
           allow: [github.com/yarnkit/yarnkit/appmaster/internal, *internal, *yarn, *protocol, *yarnconf, *auth, *hadoopfs, *client, *amrmclient, *nmclient, *appsubmit, *applogs]
+        job:
+          files: ["!$test", "${base-path}/job/*.go"]
+          list-mode: lax
+          deny: [{pkg: github.com/yarnkit/yarnkit/cmd, desc: it is not below this package}, {pkg: github.com/yarnkit/yarnkit/hadoopfs/s3, desc: only programs that import S3 link it}]
         samples:
           files: ["!$test", "${base-path}/examples/**"]
           deny: [{pkg: github.com/yarnkit/yarnkit/internal, desc: a sample uses what its readers can}]
