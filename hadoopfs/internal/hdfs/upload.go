@@ -159,11 +159,20 @@ func (u *upload) complete(ctx context.Context) error {
 	})
 }
 
+// promptRepeats is how often awaitReports asks again without a pause. The report is usually one
+// round trip away, and the shortest sleep would add a fifth to the time of a small file.
+const promptRepeats = 2
+
 // awaitReports repeats a call that succeeds only once the DataNodes have told the NameNode of
-// the blocks written. That usually takes under a millisecond, and Java waits 400 ms before it asks again.
+// the blocks written. That usually takes under a millisecond; Java waits 400 before it asks again.
 func (u *upload) awaitReports(ctx context.Context, call func() (done bool, err error)) error {
 	start := time.Now()
-	for pause := time.Duration(0); ; pause = min(max(pause*3/2, time.Millisecond), time.Second) {
+	for range promptRepeats {
+		if done, err := call(); done || err != nil {
+			return err
+		}
+	}
+	for pause := time.Millisecond; ; pause = min(pause*3/2, time.Second) {
 		if done, err := call(); done || err != nil {
 			return err
 		}
