@@ -74,5 +74,10 @@ type unknownFormat struct{ name, class string }
 func (u unknownFormat) Walk(logfile.Upload, func(logfile.Log) error) error { return u.err() }
 
 func (u unknownFormat) err() error {
-	return fmt.Errorf("the log format %s has the class %q, and only Hadoop's TFile and IFile can be read: %w", u.name, u.class, errors.ErrUnsupported)
+	var names []string
+	for _, known := range knownFormats {
+		names = append(names, known.name)
+	}
+	return fmt.Errorf("the log format %s has the class %q, and only Hadoop's %s can be read: %w",
+		u.name, u.class, strings.Join(names, " and "), errors.ErrUnsupported)
 }
