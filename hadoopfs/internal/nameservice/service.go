@@ -45,6 +45,8 @@ type NameNode struct {
 	KeySuffix string
 	// Foreign says that the configuration does not mention this NameNode.
 	Foreign bool
+	// SharesHost says that it is foreign, and that the configuration has another NameNode on its host.
+	SharesHost bool
 }
 
 // Find does no network I/O.
@@ -92,7 +94,12 @@ func atAddress(conf *yarnconf.Config, address string) NameNode {
 			return NameNode{RPCAddress: address, KeySuffix: node.KeySuffix}
 		}
 	}
-	return NameNode{RPCAddress: address, Foreign: true}
+	host, _ := SplitAddress(address)
+	sharesHost := slices.ContainsFunc(known, func(node NameNode) bool {
+		knownHost, _ := SplitAddress(node.RPCAddress)
+		return strings.EqualFold(knownHost, host)
+	})
+	return NameNode{RPCAddress: address, Foreign: true, SharesHost: sharesHost}
 }
 
 // TokenServices returns the labels that an HDFS token for s may bear, starting

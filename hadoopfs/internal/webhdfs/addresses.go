@@ -16,7 +16,7 @@ var defaultWebPorts = map[string]string{"http": "9870", "https": "9871"}
 // nameNode is the web address of a NameNode.
 type nameNode struct {
 	scheme  string
-	address string
+	address string // empty if there is no telling
 	source  string // what decided the address, for error messages
 }
 
@@ -30,6 +30,10 @@ func webAddresses(conf *yarnconf.Config, scheme string, service *nameservice.Ser
 	var nodes []nameNode
 	for _, member := range service.NameNodes {
 		key := "dfs.namenode." + web + "-address"
+		if member.SharesHost { // The usual web port there is the other NameNode's, with other files behind it.
+			nodes = append(nodes, nameNode{scheme: web, source: key + ".NAME, once it is listed as a name service"})
+			continue
+		}
 		host, port := nameservice.SplitAddress(conf.Get(key + member.KeySuffix))
 		if port == "" {
 			_, port = nameservice.SplitAddress(conf.Get(key))

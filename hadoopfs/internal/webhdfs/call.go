@@ -131,6 +131,9 @@ func (h *FS) tryEach(ctx context.Context, op *operation, req web.Request) (*http
 
 // ask sends req to one NameNode.
 func (h *FS) ask(ctx context.Context, req web.Request) (*http.Response, error) {
+	if req.URL.Host == "" {
+		return nil, &web.ConnectionError{Address: h.service.Authority, Err: errors.New("its web port is not known")}
+	}
 	if len(h.nameNodes) == 1 {
 		return h.web.Do(ctx, req)
 	}

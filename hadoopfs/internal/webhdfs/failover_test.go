@@ -194,3 +194,15 @@ func TestCancelledTokenIsNamed(t *testing.T) {
 		require.ErrorContains(t, err, "the HDFS token has expired or was cancelled")
 	})
 }
+
+func TestANameNodeIsNotTakenForAnotherOnItsHost(t *testing.T) {
+	options := caller.Options{Credentials: auth.New("alice"), Dial: func(_ context.Context, _, address string) (net.Conn, error) {
+		t.Errorf("it dialled %s", address)
+		return nil, net.ErrClosed
+	}}
+	fsys := open(t, settings{"fs.defaultFS": "hdfs://nn:8020"}, "hdfs://nn:9000/", options)
+	defer fsys.Close()
+	_, err := fsys.Stat(t.Context(), "/a")
+	require.ErrorIs(t, err, yarn.ErrUnreachable)
+	require.ErrorContains(t, err, "its web port is not known")
+}
