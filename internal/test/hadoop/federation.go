@@ -68,6 +68,9 @@ func (c *Cluster) joinFederation(index int, rm, nm *Daemon) {
 	maps.Copy(rm.Settings, Settings{
 		"yarn.resourcemanager.cluster-id": id,
 		"yarn.resourcemanager.epoch":      strconv.Itoa(1000 * (index + 1)), // keeps container ids apart
+		// The default folders are shared, which suits only ResourceManagers that take turns.
+		"yarn.node-labels.fs-store.root-dir":    "file://" + rm.Dir + "/labels",
+		"yarn.node-attribute.fs-store.root-dir": "file://" + rm.Dir + "/attributes",
 	})
 	maps.Copy(nm.Settings, Settings{
 		"yarn.resourcemanager.cluster-id": id,
