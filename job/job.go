@@ -35,7 +35,7 @@ type Job struct {
 	runs map[string]int
 }
 
-// An ExitError, returned by a job, makes the submitter print Err and exit with Code, from 1 to 255.
+// An ExitError that a job returns makes the submitter print Err and exit with Code, from 1 to 255.
 type ExitError struct {
 	Code int
 	Err  error

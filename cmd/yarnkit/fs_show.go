@@ -124,7 +124,7 @@ func (f *files) print(content io.Reader) error {
 	}
 	for lines := bufio.NewReaderSize(content, 64<<10); ; {
 		line, readErr := lines.ReadSlice('\n')
-		if _, err := io.WriteString(f.out, text.Block(string(line))); err != nil || readErr == io.EOF { //nolint:errorlint // Only io.EOF itself is a clean end.
+		if _, err := io.WriteString(f.out, text.Block(string(line))); err != nil || readErr == io.EOF { // Only io.EOF itself is a clean end.
 			return err
 		}
 		if readErr != nil && !errors.Is(readErr, bufio.ErrBufferFull) {

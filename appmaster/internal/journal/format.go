@@ -17,6 +17,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -100,10 +101,10 @@ func scan(in *bufio.Reader, visit func(key Key, piece []byte, last bool)) error 
 func (s *scanner) next() (line []byte, whole bool, err error) {
 	line, err = s.in.ReadSlice('\n')
 	s.checksum = crc32.Update(s.checksum, crc32.IEEETable, line)
-	switch err { //nolint:errorlint // An error that wraps io.EOF is a broken connection, not the file's end.
-	case bufio.ErrBufferFull:
+	switch {
+	case errors.Is(err, bufio.ErrBufferFull):
 		return line, false, nil
-	case io.EOF:
+	case err == io.EOF: // An error that wraps io.EOF is a broken connection, not the file's end.
 		return nil, false, errDamaged
 	default:
 		return line, true, err
@@ -126,7 +127,7 @@ func (s *scanner) checkEnd(trailerMatches bool) error {
 	switch _, err := s.in.ReadByte(); {
 	case err == nil || !trailerMatches:
 		return errDamaged
-	case err == io.EOF: //nolint:errorlint // As in next.
+	case err == io.EOF: // As in next.
 		return nil
 	default:
 		return err

@@ -105,7 +105,7 @@ func interval(age time.Duration) time.Duration { return min(max(age/100, time.Se
 
 func (w *Writer) flush(ctx context.Context) error {
 	w.mu.Lock()
-	records, size := append(w.pieces, w.tail), w.gathered
+	records, size := slices.Concat(w.pieces, [][]byte{w.tail}), w.gathered
 	w.pieces, w.tail, w.gathered, w.writing = nil, nil, 0, size
 	w.mu.Unlock()
 	if size == 0 {

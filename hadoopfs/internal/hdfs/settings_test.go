@@ -10,7 +10,7 @@ import (
 )
 
 func TestBlockSizesAsPeopleWriteThem(t *testing.T) {
-	for text, want := range map[string]int64{"": 0, "134217728": 128 << 20, "128m": 128 << 20, " 1G\n": 1 << 30, "512k": 512 << 10} {
+	for text, want := range map[string]int64{"": 0, "134217728": 128 << 20, "128m": 128 << 20, " 1G\n": 1 << 30, "512k": 512 << 10} { //nolint:gocritic // The spaces are as people type them.
 		s, err := readSettings(yarnconf.New(map[string]string{keyBlockSize: text}))
 		require.NoError(t, err, text)
 		assert.Equal(t, want, s.blockSize, text)

@@ -54,7 +54,7 @@ func (s *source) fill(ctx context.Context, packet *datanode.Packet, size int) (m
 		n, err := s.content.Read(packet.Data[len(packet.Data):size:size])
 		packet.Data = packet.Data[:len(packet.Data)+n]
 		if err != nil {
-			if err != io.EOF { //nolint:errorlint // An error that wraps EOF is a failure, not an end.
+			if err != io.EOF { // An error that wraps EOF is a failure, not an end.
 				s.err = err
 			}
 			return false

@@ -25,10 +25,12 @@ var tokenKinds = map[string]string{
 	schemeSecureWebHDFS: "SWEBHDFS delegation",
 }
 
+// TokenIssuers implements [store.FS].
 func (h *FS) TokenIssuers(context.Context) (map[string]store.Issuer, error) {
 	return map[string]store.Issuer{h.URL("/"): h}, nil
 }
 
+// DelegationToken implements [store.TokenIssuer].
 func (h *FS) DelegationToken(ctx context.Context, renewer string) (yarn.Token, error) {
 	const op = "get a token for"
 	services, err := h.tokenServices(ctx)
@@ -56,6 +58,7 @@ func (h *FS) fetchToken(ctx context.Context, renewer string) (yarn.Token, error)
 	return auth.DecodeToken(reply.Token.URLString)
 }
 
+// RenewToken implements [store.TokenIssuer].
 func (h *FS) RenewToken(ctx context.Context, token yarn.Token) (time.Time, error) {
 	op := newOperation(http.MethodPut, "RENEWDELEGATIONTOKEN", "/", url.Values{"token": {auth.EncodeToken(token)}})
 	var reply struct{ Long int64 }
@@ -65,6 +68,7 @@ func (h *FS) RenewToken(ctx context.Context, token yarn.Token) (time.Time, error
 	return time.UnixMilli(reply.Long), nil
 }
 
+// CancelToken implements [store.TokenIssuer].
 func (h *FS) CancelToken(ctx context.Context, token yarn.Token) error {
 	op := newOperation(http.MethodPut, "CANCELDELEGATIONTOKEN", "/", url.Values{"token": {auth.EncodeToken(token)}})
 	return h.pathError("cancel a token for", "", expectOK(h.call(ctx, &op)))

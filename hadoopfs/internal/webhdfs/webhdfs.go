@@ -54,8 +54,10 @@ func New(conf *yarnconf.Config, scheme string, service *nameservice.Service, opt
 	return &FS{conf: conf, scheme: scheme, service: service, nameNodes: nameNodes, web: client, own: ownToken{fetching: make(chan struct{}, 1)}}, nil
 }
 
+// URL implements [store.FS].
 func (h *FS) URL(name string) string { return h.scheme + "://" + h.service.Authority + name }
 
+// Home implements [store.FS].
 func (h *FS) Home(context.Context) (string, error) {
 	prefix := cmp.Or(h.conf.Get("dfs.user.home.dir.prefix"), "/user")
 	return path.Join(prefix, h.web.Credentials().User()), nil
@@ -81,6 +83,7 @@ func (s fileStatus) info(name string) store.Info {
 	return store.Info{Name: name, Size: s.Length, ModTime: time.UnixMilli(s.ModificationTime), Mode: mode, Owner: s.Owner}
 }
 
+// Stat implements [store.FS].
 func (h *FS) Stat(ctx context.Context, name string) (store.Info, error) {
 	status, err := h.status(ctx, name)
 	if err != nil {
@@ -95,6 +98,7 @@ func (h *FS) status(ctx context.Context, name string) (fileStatus, error) {
 	return reply.FileStatus, err
 }
 
+// ReadDir implements [store.FS].
 func (h *FS) ReadDir(ctx context.Context, name string) ([]store.Info, error) {
 	var reply struct {
 		FileStatuses struct{ FileStatus []fileStatus }
@@ -116,11 +120,13 @@ func (h *FS) ReadDir(ctx context.Context, name string) ([]store.Info, error) {
 	return infos, nil
 }
 
+// MkdirAll implements [store.FS].
 func (h *FS) MkdirAll(ctx context.Context, name string, perm fs.FileMode) error {
 	op := newOperation(http.MethodPut, "MKDIRS", name, url.Values{"permission": {octal(perm)}})
 	return h.pathError("mkdir", name, h.callJSON(ctx, op, &struct{}{}))
 }
 
+// RemoveAll implements [store.FS].
 func (h *FS) RemoveAll(ctx context.Context, name string) error {
 	op := newOperation(http.MethodDelete, "DELETE", name, url.Values{"recursive": {"true"}})
 	return h.pathError("remove", name, h.callJSON(ctx, op, &struct{}{}))
@@ -154,6 +160,7 @@ func (h *FS) Blocks(ctx context.Context, name string) ([]store.Block, error) {
 	return blocks, nil
 }
 
+// Close implements [store.FS].
 func (h *FS) Close() error {
 	h.cancelOwnToken()
 	h.web.Close()

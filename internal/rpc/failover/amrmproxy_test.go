@@ -96,7 +96,7 @@ func TestTheNodesOwnResourceManagerIsTriedWhenTheSubmitterNamedTheProxy(t *testi
 
 func TestProxyAddress(t *testing.T) {
 	for setting, want := range map[string]string{
-		"": proxy, "0.0.0.0": proxy, " 0.0.0.0:9000\n": "node:9000", "[::]:9000": "node:9000",
+		"": proxy, "0.0.0.0": proxy, " 0.0.0.0:9000\n": "node:9000", "[::]:9000": "node:9000", //nolint:gocritic // The spaces are as people type them.
 		"localhost:9000": "localhost:9000", "inner": "inner:8049",
 	} {
 		assert.Equal(t, want, proxyAddress(single.With(proxyAddressKey, setting), "node"), "%q", setting)

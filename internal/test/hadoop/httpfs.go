@@ -8,9 +8,9 @@ import (
 	"net"
 )
 
-// StartHttpFS starts a gateway to an HDFS without Kerberos, which must let the current user
+// StartHTTPFS starts a gateway to an HDFS without Kerberos, which must let the current user
 // act for others. It serves at its Address. It does not wait.
-func StartHttpFS(c *Cluster) (*Daemon, error) {
+func StartHTTPFS(c *Cluster) (*Daemon, error) {
 	own, ownErr := Jar(toolsVersion, "hadoop-hdfs-httpfs")
 	json, jsonErr := mavenJar("com.googlecode.json-simple", "json-simple", "1.1.1")
 	if err := errors.Join(ownErr, jsonErr); err != nil {

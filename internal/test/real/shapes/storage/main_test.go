@@ -48,7 +48,7 @@ func TestWithoutKerberos(t *testing.T) {
 			return err
 		},
 	})
-	gateway, err := hadoop.StartHttpFS(c)
+	gateway, err := hadoop.StartHTTPFS(c)
 	require.NoError(t, err)
 	t.Run("healthy", func(t *testing.T) {
 		staging(t, c)

@@ -59,7 +59,8 @@ func webHDFS(t *testing.T, c *hadoop.Cluster, gatewayURL string) {
 		assert.ErrorContains(t, err, "dfs.webhdfs.user.provider.user.pattern")
 	})
 	for _, origin := range []string{webURL, "hdfs://" + hadoop.NameService} {
-		t.Run("command line on "+origin[:strings.Index(origin, ":")], func(t *testing.T) {
+		scheme, _, _ := strings.Cut(origin, ":")
+		t.Run("command line on "+scheme, func(t *testing.T) {
 			t.Parallel()
 			commandLine(t, c, fsys, origin)
 		})
