@@ -30,7 +30,7 @@ func (h *FS) TokenIssuers(context.Context) (map[string]store.Issuer, error) {
 	return map[string]store.Issuer{h.URL("/"): h}, nil
 }
 
-// DelegationToken implements [store.TokenIssuer].
+// DelegationToken implements [store.Issuer].
 func (h *FS) DelegationToken(ctx context.Context, renewer string) (yarn.Token, error) {
 	const op = "get a token for"
 	services, err := h.tokenServices(ctx)
@@ -58,7 +58,7 @@ func (h *FS) fetchToken(ctx context.Context, renewer string) (yarn.Token, error)
 	return auth.DecodeToken(reply.Token.URLString)
 }
 
-// RenewToken implements [store.TokenIssuer].
+// RenewToken implements [store.Issuer].
 func (h *FS) RenewToken(ctx context.Context, token yarn.Token) (time.Time, error) {
 	op := newOperation(http.MethodPut, "RENEWDELEGATIONTOKEN", "/", url.Values{"token": {auth.EncodeToken(token)}})
 	var reply struct{ Long int64 }
@@ -68,7 +68,7 @@ func (h *FS) RenewToken(ctx context.Context, token yarn.Token) (time.Time, error
 	return time.UnixMilli(reply.Long), nil
 }
 
-// CancelToken implements [store.TokenIssuer].
+// CancelToken implements [store.Issuer].
 func (h *FS) CancelToken(ctx context.Context, token yarn.Token) error {
 	op := newOperation(http.MethodPut, "CANCELDELEGATIONTOKEN", "/", url.Values{"token": {auth.EncodeToken(token)}})
 	return h.pathError("cancel a token for", "", expectOK(h.call(ctx, &op)))

@@ -92,8 +92,8 @@ func TestRefusalsSayWhatToDo(t *testing.T) {
 		"no principal":       {conf.With(principalKey, ""), alice, principalKey + " is not set"},
 		"other pattern":      {conf.With(principalKey+".pattern", "rm/*"), alice, "does not match"},
 		"web port":           {at(c.Active(t).WebAddress), alice, "web port"},
-		// The login ends before any call, so the NameNode can stand for any daemon without privacy.
-		"missing level": {at(c.NameNode.Address).With(principalKey, "hdfs/_HOST"), alice, `asks for "privacy", but the server offers only "authentication"`},
+		// The login ends before any call, so the DataNode can stand for any daemon without privacy.
+		"missing level": {at(c.DataNode.Settings["dfs.datanode.ipc.address"]).With(principalKey, "hdfs/_HOST"), alice, `asks for "privacy", but the server offers only "authentication"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := connect(t, tc.conf, client.Options{Credentials: tc.credentials}).Metrics(patiently(t))
@@ -151,7 +151,8 @@ func TestHDFSTokenIsRenewedAndCancelled(t *testing.T) {
 	assert.WithinDuration(t, time.Now().Add(24*time.Hour), expiry, time.Hour)
 
 	require.NoError(t, owner.CancelToken(ctx, token))
-	_, err = fsys.Stat(ctx, name)
+	// A NameNode checks a token when a connection logs in, so this takes a new one.
+	_, err = openHDFS(t, holder).Stat(ctx, name)
 	require.ErrorIs(t, err, yarn.ErrInvalidToken)
 	assert.NotContains(t, err.Error(), auth.EncodeToken(token))
 }

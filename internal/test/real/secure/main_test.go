@@ -41,7 +41,7 @@ var shared = hadoop.Share(hadoop.Options{
 			return err
 		}
 		// One daemon lacks privacy, and one ResourceManager picks a key of its own for each connection.
-		c.NameNode.Settings["hadoop.rpc.protection"] = "authentication"
+		c.DataNode.Settings["hadoop.rpc.protection"] = "authentication"
 		c.ResourceManagers[1].Flags = append(c.ResourceManagers[1].Flags, "-Dsun.security.krb5.acceptor.subkey=true")
 		// The node makes its log folder as it starts, before any test could allow that.
 		c.NameNode.Settings["dfs.permissions.superusergroup"] = "daemons"
