@@ -125,12 +125,33 @@ func (b *bucket) RemoveAll(ctx context.Context, name string) error {
 	if err != nil {
 		return b.pathError(ctx, "remove", name, err)
 	}
-	// A folder without a marker would vanish with its last object. If this fails, only an empty folder is lost.
+	b.keepParent(ctx, name)
+	return nil
+}
+
+// RemoveEmpty serves [hadoopfs.Rename]. It deletes only the folder's marker, so no other object can be lost.
+func (b *bucket) RemoveEmpty(ctx context.Context, name string) error {
+	for object := range b.list(ctx, name, minio.ListObjectsOptions{Recursive: true}) {
+		if object.Err != nil {
+			return b.pathError(ctx, "remove", name, object.Err)
+		}
+		if object.Key != prefixOf(name) {
+			return &fs.PathError{Op: "remove", Path: b.URL(name), Err: syscall.ENOTEMPTY}
+		}
+	}
+	if err := b.client.RemoveObject(ctx, b.name, prefixOf(name), minio.RemoveObjectOptions{}); err != nil {
+		return b.pathError(ctx, "remove", name, err)
+	}
+	b.keepParent(ctx, name)
+	return nil
+}
+
+// keepParent marks a folder that would vanish with its last object. If that fails, only an empty folder is lost.
+func (b *bucket) keepParent(ctx context.Context, name string) {
 	parent := path.Dir(path.Clean(name))
 	if found, err := b.isFolder(ctx, parent); err == nil && !found {
 		_ = b.put(ctx, prefixOf(parent), nil)
 	}
-	return nil
 }
 
 func (b *bucket) removeFolder(ctx context.Context, name string) (err error) {
