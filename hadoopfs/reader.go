@@ -19,6 +19,9 @@ const maxSkip = 256 << 10
 //
 // It opens the file by name again and again, so the file must not be replaced
 // meanwhile. If it has shrunk, reads fail with [io.ErrUnexpectedEOF].
+//
+// It ends at the size that [FS.Stat] gave. On HDFS, a file that is open for writing
+// can be longer than that, and only [FS.Open] reads all that has been flushed.
 type Reader struct {
 	ctx    context.Context
 	fsys   FS

@@ -154,11 +154,11 @@ func (c *copying) eachFile(ctx context.Context, do func(context.Context, copySte
 }
 
 func (c *copying) copyFile(ctx context.Context, step copyStep) (err error) {
-	var content io.ReadSeekCloser // Being able to seek lets an upload start again.
+	var content io.ReadCloser
 	if from := step.from; from.root.Scheme == "file" {
-		content, err = os.Open(filepath.FromSlash(from.name))
+		content, err = os.Open(filepath.FromSlash(from.name)) // Being able to seek lets an upload start again.
 	} else {
-		content, err = hadoopfs.NewReader(ctx, from.fsys, from.name)
+		content, err = from.fsys.Open(ctx, from.name, 0, -1) // A file that is being written is longer than its listed size.
 	}
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
@@ -194,4 +196,28 @@ func TestTheProgressBarFollowsAnUploadThatStartsAgain(t *testing.T) {
 		stop()
 		assert.Equal(t, "\r[============            ]  50%  2.0 KiB of 4.0 KiB  10 KiB/s\x1b[K\r\x1b[K", screen.String())
 	})
+}
+
+// unfinished lists each file as HDFS does one that is open for writing: shorter than it is.
+type unfinished struct{ hadoopfs.FS }
+
+func (u unfinished) Stat(ctx context.Context, name string) (hadoopfs.FileInfo, error) {
+	info, err := u.FS.Stat(ctx, name)
+	info.Size /= 2
+	return info, err
+}
+
+func init() {
+	hadoopfs.Register("unfinished", func(*yarnconf.Config, string, hadoopfs.Options) (hadoopfs.FS, error) {
+		return unfinished{hadoopfs.Local()}, nil
+	})
+}
+
+func TestGetCopiesAllOfAFileThatIsBeingWritten(t *testing.T) {
+	d := newDisk(t, nil, "flushed")
+	d.fs("put", "flushed", "/")
+	d.fs("get", "unfinished://store"+d.remote+"/flushed", "copy")
+	content, err := os.ReadFile("copy")
+	require.NoError(t, err)
+	assert.Equal(t, "flushed", string(content))
 }
