@@ -82,8 +82,9 @@ func (r *stagingRoot) isLeftOver(ctx context.Context, rm *client.Client, id yarn
 			return false
 		}
 		// A Router disowns an application that was sent straight to a ResourceManager, yet finds its attempts.
+		// If it finds none, it answers as it does in an outage, which proves nothing.
 		_, err := rm.Attempts(ctx, id)
-		return err != nil
+		return errors.Is(err, yarn.ErrApplicationNotFound)
 	}
 	// Where folders have no owners, only the report tells whose this one is.
 	hasOwner := dir.Owner != "" && hadoopfs.HasPermissions(r.FS, r.dir)

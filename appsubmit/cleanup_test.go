@@ -3,7 +3,10 @@ package appsubmit_test
 import (
 	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -12,6 +15,7 @@ import (
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarntest"
 )
 
@@ -58,4 +62,21 @@ func TestWhereFoldersHaveNoOwnersTheSweepGoesByTheApplicationsUser(t *testing.T)
 
 	next := r.submit(withFiles()).ID()
 	assert.ElementsMatch(t, []string{bobs.ID().String(), next.String()}, r.staged())
+}
+
+func TestTheSweepSparesAnUnknownApplicationWhileItsAttemptsCannotBeListed(t *testing.T) {
+	r := newRig(t, yarntest.Options{Run: idle})
+	unknown := yarn.ApplicationID{Cluster: r.submit(withFiles()).ID().Cluster, Seq: 900}
+	dir := filepath.Join(r.staging, unknown.String())
+	require.NoError(t, os.Mkdir(dir, 0o700))
+	require.NoError(t, os.Chtimes(dir, time.Time{}, time.Now().Add(-48*time.Hour)))
+
+	outage := &yarn.RemoteError{Class: "org.apache.hadoop.yarn.exceptions.YarnException", Message: "no sub-cluster answers"}
+	require.NoError(t, r.Inject(yarntest.Fault{Method: "getApplicationAttempts", Times: -1, Err: outage}))
+	r.submit(withFiles())
+	assert.DirExists(t, dir)
+
+	r.ClearFaults()
+	r.submit(withFiles())
+	assert.NoDirExists(t, dir)
 }

@@ -42,5 +42,5 @@ func TestASubmissionThroughTheRouterSparesWhatRunsBehindItsBack(t *testing.T) {
 	}
 	forgotten, err := filepath.Glob(filepath.Join(c.Dir, "staging", "*_9999"))
 	require.NoError(t, err)
-	assert.Len(t, forgotten, 1, "folders of unknown applications that were not swept")
+	assert.Len(t, forgotten, len(c.ResourceManagers), "a Router cannot tell an unknown application from an outage, so these stay too")
 }
