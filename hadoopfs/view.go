@@ -209,6 +209,15 @@ func (v *view) HasPermissions(name string) bool {
 	return err != nil || HasPermissions(fsys, there)
 }
 
+// HasTrash passes the question of "yarnkit fs rm" on to a target that is HDFS.
+func (v *view) HasTrash(ctx context.Context, name string) (bool, error) {
+	fsys, there, err := v.followToChange("remove", name)
+	if hdfs, ok := fsys.(builtIn); ok {
+		return hdfs.HasTrash(ctx, there)
+	}
+	return false, err
+}
+
 // TokenIssuers asks all targets at once, so that one that is down cannot use up the others' time.
 func (v *view) TokenIssuers(ctx context.Context) (map[string]TokenIssuer, error) {
 	roots := v.table.Roots()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"path"
 	"strconv"
 	"strings"
@@ -105,7 +106,7 @@ func (c *cli) rmCommand() *cobra.Command {
 	cmd := c.forFiles(&cobra.Command{
 		Use:   "rm PATH...",
 		Short: "Remove files and folders",
-		Long:  "Remove files and folders. If the site files set fs.trash.interval, move them to .Trash in your home folder instead.",
+		Long:  "Remove files and folders. If the NameNode or the site files set fs.trash.interval, move them to .Trash in your home folder instead.",
 	}, 1, func(ctx context.Context, f *files, args []string) error {
 		entries, err := expand(ctx, f.locate, args, force)
 		if err != nil {
@@ -119,14 +120,8 @@ func (c *cli) rmCommand() *cobra.Command {
 				return fmt.Errorf("%s is a folder; -r removes it with all that it holds", e)
 			}
 		}
-		minutes, _ := strconv.ParseFloat(f.conf.Get("fs.trash.interval"), 64) // Unset means no trash.
 		for _, e := range entries {
-			if minutes > 0 && !skipTrash {
-				err = f.moveToTrash(ctx, e.place)
-			} else {
-				err = e.fsys.RemoveAll(ctx, e.name)
-			}
-			if err != nil {
+			if err := f.remove(ctx, e.place, skipTrash); err != nil {
 				return err
 			}
 		}
@@ -136,6 +131,38 @@ func (c *cli) rmCommand() *cobra.Command {
 	cmd.Flags().BoolVarP(&force, "force", "f", false, "ignore paths that do not exist")
 	cmd.Flags().BoolVar(&skipTrash, "skip-trash", false, "remove for good, whatever fs.trash.interval says")
 	return cmd
+}
+
+func (f *files) remove(ctx context.Context, p place, skipTrash bool) error {
+	if !skipTrash {
+		on, err := f.hasTrash(ctx, p)
+		if err != nil {
+			return err
+		}
+		if on {
+			return f.moveToTrash(ctx, p)
+		}
+	}
+	return p.fsys.RemoveAll(ctx, p.name)
+}
+
+// trashKeeper is a file system whose server has a setting of its own for the trash: HDFS, or viewfs over it.
+type trashKeeper interface {
+	HasTrash(ctx context.Context, name string) (bool, error)
+}
+
+// hasTrash follows Hadoop: either side can turn the trash on, and neither can turn the other's off.
+func (f *files) hasTrash(ctx context.Context, p place) (bool, error) {
+	const key = "fs.trash.interval"
+	value := cmp.Or(f.conf.Get(key), "0")
+	minutes, err := strconv.ParseFloat(value, 64)
+	if err != nil || minutes < 0 || math.IsNaN(minutes) {
+		return false, fmt.Errorf("%s is %q, and must be a number of minutes, or 0 for no trash", key, value)
+	}
+	if keeper, ok := p.fsys.(trashKeeper); ok && minutes == 0 {
+		return keeper.HasTrash(ctx, p.name)
+	}
+	return minutes > 0, nil
 }
 
 // moveToTrash uses the folder from which the NameNode clears old entries.

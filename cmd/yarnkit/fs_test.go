@@ -9,6 +9,8 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -220,4 +222,48 @@ func TestGetCopiesAllOfAFileThatIsBeingWritten(t *testing.T) {
 	content, err := os.ReadFile("copy")
 	require.NoError(t, err)
 	assert.Equal(t, "flushed", string(content))
+}
+
+func TestAnUnreadableTrashIntervalRemovesNothing(t *testing.T) {
+	for _, value := range []string{"1d", "-1", "NaN"} {
+		d := newDisk(t, map[string]string{"fs.trash.interval": value}, "a")
+		d.fs("put", "a", "/")
+		d.fails(exitError, "must be a number of minutes", "rm", "/a")
+		assert.FileExists(t, d.remote+"/a")
+		d.fs("rm", "--skip-trash", "/a")
+	}
+}
+
+func TestTheNameNodeCanTurnTheTrashOn(t *testing.T) {
+	for _, test := range []struct {
+		defaults string
+		status   int
+		want     string
+	}{
+		{`{"FsServerDefaults":{"trashInterval":1440}}`, http.StatusOK, "RENAME"},
+		{`{"FsServerDefaults":{"trashInterval":0}}`, http.StatusOK, "DELETE"},
+		{`{"RemoteException":{"javaClassName":"java.io.IOException","message":"broken"}}`, http.StatusForbidden, ""},
+	} {
+		var done string
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			switch op := r.URL.Query().Get("op"); op {
+			case "GETSERVERDEFAULTS":
+				w.WriteHeader(test.status)
+				fmt.Fprint(w, test.defaults)
+				return
+			case "RENAME", "DELETE":
+				done = op
+			}
+			fmt.Fprint(w, `{"boolean":true,"FileStatus":{"type":"FILE"}}`)
+		}))
+		t.Cleanup(server.Close)
+		url := "webhdfs://" + server.Listener.Addr().String()
+		d := newDisk(t, map[string]string{"fs.viewfs.mounttable.c.linkFallback": url + "/"})
+		for _, name := range []string{url + "/a", "/a"} {
+			done = ""
+			code := run(t.Context(), []string{"--conf", d.confDir, "fs", "rm", name}, io.Discard, io.Discard)
+			assert.Equal(t, test.want != "", code == exitOK, "%s: exit code %d", name, code)
+			assert.Equal(t, test.want, done, name)
+		}
+	}
 }

@@ -125,3 +125,13 @@ func (f *FS) Blocks(ctx context.Context, name string) ([]store.Block, error) {
 		func(name string) ([]store.Block, error) { return f.native.blocks(ctx, name) },
 		func(web store.FS) ([]store.Block, error) { return web.Blocks(ctx, name) })
 }
+
+// HasTrash implements [store.FS].
+func (f *FS) HasTrash(ctx context.Context, name string) (bool, error) {
+	return call(ctx, f, "find the trash for", name,
+		func(string) (bool, error) {
+			defaults, err := f.native.serverDefaults(ctx)
+			return defaults.GetTrashInterval() > 0, err
+		},
+		func(web store.FS) (bool, error) { return web.HasTrash(ctx, name) })
+}

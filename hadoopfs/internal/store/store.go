@@ -26,6 +26,9 @@ type FS interface {
 	Rename(ctx context.Context, from, to string) error
 	Blocks(ctx context.Context, name string) ([]Block, error)
 	TokenIssuers(ctx context.Context) (map[string]Issuer, error)
+	// HasTrash reports whether the NameNode's own fs.trash.interval turns the trash on.
+	// It is for "yarnkit fs rm", and no part of hadoopfs's interfaces.
+	HasTrash(ctx context.Context, name string) (bool, error)
 	Close() error
 }
 

@@ -112,6 +112,7 @@ type FsServerDefaults struct {
 	Replication         *uint32                `protobuf:"varint,4,req,name=replication" json:"replication,omitempty"`
 	FileBufferSize      *uint32                `protobuf:"varint,5,req,name=file_buffer_size,json=fileBufferSize" json:"file_buffer_size,omitempty"`
 	EncryptDataTransfer *bool                  `protobuf:"varint,6,opt,name=encrypt_data_transfer,json=encryptDataTransfer,def=0" json:"encrypt_data_transfer,omitempty"`
+	TrashInterval       *uint64                `protobuf:"varint,7,opt,name=trash_interval,json=trashInterval,def=0" json:"trash_interval,omitempty"`
 	ChecksumType        *ChecksumType          `protobuf:"varint,8,opt,name=checksum_type,json=checksumType,enum=yarnkit.hdfs.ChecksumType,def=1" json:"checksum_type,omitempty"`
 	KeyProviderUri      *string                `protobuf:"bytes,9,opt,name=key_provider_uri,json=keyProviderUri" json:"key_provider_uri,omitempty"`
 	unknownFields       protoimpl.UnknownFields
@@ -121,6 +122,7 @@ type FsServerDefaults struct {
 // Default values for FsServerDefaults fields.
 const (
 	Default_FsServerDefaults_EncryptDataTransfer = bool(false)
+	Default_FsServerDefaults_TrashInterval       = uint64(0)
 	Default_FsServerDefaults_ChecksumType        = ChecksumType_CHECKSUM_CRC32
 )
 
@@ -194,6 +196,13 @@ func (x *FsServerDefaults) GetEncryptDataTransfer() bool {
 		return *x.EncryptDataTransfer
 	}
 	return Default_FsServerDefaults_EncryptDataTransfer
+}
+
+func (x *FsServerDefaults) GetTrashInterval() uint64 {
+	if x != nil && x.TrashInterval != nil {
+		return *x.TrashInterval
+	}
+	return Default_FsServerDefaults_TrashInterval
 }
 
 func (x *FsServerDefaults) GetChecksumType() ChecksumType {
@@ -2301,7 +2310,7 @@ const file_yarnkit_hdfs_namenode_proto_rawDesc = "" +
 	"\x1byarnkit/hdfs/namenode.proto\x12\fyarnkit.hdfs\x1a\x17yarnkit/hdfs/file.proto\"\x1a\n" +
 	"\x18GetServerDefaultsRequest\"d\n" +
 	"\x19GetServerDefaultsResponse\x12G\n" +
-	"\x0fserver_defaults\x18\x01 \x02(\v2\x1e.yarnkit.hdfs.FsServerDefaultsR\x0eserverDefaults\"\x8d\x03\n" +
+	"\x0fserver_defaults\x18\x01 \x02(\v2\x1e.yarnkit.hdfs.FsServerDefaultsR\x0eserverDefaults\"\xb7\x03\n" +
 	"\x10FsServerDefaults\x12\x1d\n" +
 	"\n" +
 	"block_size\x18\x01 \x02(\x04R\tblockSize\x12,\n" +
@@ -2309,7 +2318,8 @@ const file_yarnkit_hdfs_namenode_proto_rawDesc = "" +
 	"\x11write_packet_size\x18\x03 \x02(\rR\x0fwritePacketSize\x12 \n" +
 	"\vreplication\x18\x04 \x02(\rR\vreplication\x12(\n" +
 	"\x10file_buffer_size\x18\x05 \x02(\rR\x0efileBufferSize\x129\n" +
-	"\x15encrypt_data_transfer\x18\x06 \x01(\b:\x05falseR\x13encryptDataTransfer\x12O\n" +
+	"\x15encrypt_data_transfer\x18\x06 \x01(\b:\x05falseR\x13encryptDataTransfer\x12(\n" +
+	"\x0etrash_interval\x18\a \x01(\x04:\x010R\rtrashInterval\x12O\n" +
 	"\rchecksum_type\x18\b \x01(\x0e2\x1a.yarnkit.hdfs.ChecksumType:\x0eCHECKSUM_CRC32R\fchecksumType\x12(\n" +
 	"\x10key_provider_uri\x18\t \x01(\tR\x0ekeyProviderUri\"\x1d\n" +
 	"\x1bGetDataEncryptionKeyRequest\"o\n" +

@@ -3,6 +3,7 @@
 package hdfs
 
 import (
+	"context"
 	"io"
 	"io/fs"
 	"strings"
@@ -121,4 +122,17 @@ func TestContentThatBreaksOffIsNotStored(t *testing.T) {
 	assert.ErrorIs(t, c.Create(c.Ctx, "/broken", io.MultiReader(strings.NewReader("half"), content), 0o644), io.ErrUnexpectedEOF)
 	_, err := c.Stat(c.Ctx, "/broken")
 	assert.ErrorIs(t, err, fs.ErrNotExist)
+}
+
+func TestTheNameNodeReportsItsTrashWhateverTheClientSets(t *testing.T) {
+	for _, transport := range []string{"native", "webhdfs"} {
+		c := open(t, settings{"yarnkit.hdfs.transport": transport, "fs.trash.interval": "0"})
+		keeper, ok := c.FS.(interface {
+			HasTrash(ctx context.Context, name string) (bool, error)
+		})
+		require.True(t, ok)
+		on, err := keeper.HasTrash(c.Ctx, "/a")
+		assert.NoError(t, err, transport)
+		assert.True(t, on, transport)
+	}
 }

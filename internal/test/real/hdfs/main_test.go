@@ -27,6 +27,7 @@ var plain = hadoop.Share(hadoop.Options{
 		"dfs.blocksize":             "1m",
 		"dfs.client.socket-timeout": "5000",
 		"dfs.heartbeat.interval":    "1",
+		"fs.trash.interval":         "1440",
 		// Otherwise one that is busy with a test's writes is passed over.
 		"dfs.namenode.redundancy.considerLoad": "false",
 	},
