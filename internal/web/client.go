@@ -17,6 +17,7 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
+	"sync/atomic"
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/internal/caller"
@@ -35,6 +36,8 @@ type Client struct {
 	// negotiating holds the addresses that have asked for SPNEGO, so that only
 	// the first request to each takes two round trips.
 	negotiating sync.Map
+	// privacySetting is nil until [Client.ExpectPrivacy] is called.
+	privacySetting atomic.Pointer[string]
 }
 
 // New returns a client. It does no network I/O.

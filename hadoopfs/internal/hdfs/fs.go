@@ -33,6 +33,12 @@ func call[T any](ctx context.Context, f *FS, op, name string, native func(name s
 
 	obstacle := err
 	fsys, err := f.webFS()
+	if err == nil && obstacle != nil {
+		// The client's site files may not say so. A failure to ask costs only a warning.
+		if defaults, _ := f.native.serverDefaults(ctx); defaults.GetEncryptDataTransfer() {
+			fsys.ExpectEncryption()
+		}
+	}
 	if err == nil {
 		result, err = web(fsys)
 	}

@@ -31,7 +31,7 @@ type FS struct {
 	useWeb   atomic.Bool
 
 	mu     sync.Mutex
-	web    store.FS // made when first needed, so that its settings matter only then
+	web    *webhdfs.FS // made when first needed, so that its settings matter only then
 	closed bool
 }
 
@@ -95,7 +95,7 @@ func (f *FS) Transport(ctx context.Context) (string, error) {
 		func(store.FS) (string, error) { return transportWeb, nil })
 }
 
-func (f *FS) webFS() (store.FS, error) {
+func (f *FS) webFS() (*webhdfs.FS, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.web == nil {

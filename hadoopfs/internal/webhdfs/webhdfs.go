@@ -29,6 +29,12 @@ const (
 	schemeSecureWebHDFS = "swebhdfs"
 )
 
+// These settings encrypt blocks on HDFS's own protocol, but not on WebHDFS.
+const (
+	keyEncryptTransfer    = "dfs.encrypt.data.transfer"
+	keyTransferProtection = "dfs.data.transfer.protection"
+)
+
 // FS is a [store.FS].
 type FS struct {
 	conf      *yarnconf.Config
@@ -50,6 +56,11 @@ func New(conf *yarnconf.Config, scheme string, service *nameservice.Service, opt
 	client, err := web.New(conf, options)
 	if err != nil {
 		return nil, err
+	}
+	if conf.Bool(keyEncryptTransfer, false) {
+		client.ExpectPrivacy(keyEncryptTransfer)
+	} else if web.AsksForPrivacy(conf, keyTransferProtection) {
+		client.ExpectPrivacy(keyTransferProtection)
 	}
 	return &FS{conf: conf, scheme: scheme, service: service, nameNodes: nameNodes, web: client, own: ownToken{fetching: make(chan struct{}, 1)}}, nil
 }
@@ -168,3 +179,6 @@ func (h *FS) Close() error {
 }
 
 func octal(perm fs.FileMode) string { return strconv.FormatUint(uint64(perm.Perm()), 8) }
+
+// ExpectEncryption turns on the warning of plain HTTP, for a cluster whose NameNode says that it encrypts blocks.
+func (h *FS) ExpectEncryption() { h.web.ExpectPrivacy(keyEncryptTransfer) }
