@@ -35,9 +35,16 @@ var clientPrefixes = []string{
 var secretName = regexp.MustCompile(`(?i)passw|passphrase|secret|credential|keytab|[._-](key|token|auth|pass|pwd)$|(access|account|api|private)[._-]?key`)
 
 // harmlessName matches settings that hold no secret, although secretName may match:
-// their names end in a path or a name service that users choose, or they name a class.
+// their names end in a path or a name service that users choose.
 var harmlessName = regexp.MustCompile(`^(fs\.viewfs\.mounttable\.|dfs\.ha\.namenodes\.|dfs\.namenode\.(rpc|https?)-address\.|` +
-	`dfs\.client\.failover\.proxy\.provider\.|fs\.s3a\.(bucket\..+\.)?aws\.credentials\.provider$)`)
+	`dfs\.client\.failover\.proxy\.provider\.)`)
+
+func (c *Config) suggestsSecret(name string) bool {
+	if strings.HasPrefix(name, s3Prefix) {
+		return c.isS3Secret(name)
+	}
+	return secretName.MatchString(name) && !harmlessName.MatchString(name)
+}
 
 // ForContainers returns the settings that appsubmit ships to an application's
 // containers, with variables expanded: those that clients of YARN and of the
@@ -56,7 +63,7 @@ func (c *Config) ForContainers() map[string]string {
 		}
 	}
 	isSecret := func(name string) bool {
-		return secretName.MatchString(name) && !harmlessName.MatchString(name) ||
+		return c.suggestsSecret(name) ||
 			slices.ContainsFunc(sensitive, func(re *regexp.Regexp) bool { return re.MatchString(name) })
 	}
 

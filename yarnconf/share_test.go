@@ -34,3 +34,33 @@ func TestContainersGetWhatTheFileSystemsNeed(t *testing.T) {
 	assert.Subset(t, conf.ForContainers(), needed)
 	assert.NotContains(t, fmt.Sprint(conf.ForContainers()), "hunter2")
 }
+
+func TestContainersGetS3SettingsButNoSecret(t *testing.T) {
+	const (
+		secret      = "hunter2"
+		customerKey = "hunter2AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA="
+	)
+	for _, settings := range []values{
+		{"encryption.algorithm": "SSE-KMS", "encryption.key": "arn:a", "bucket.b.encryption.key": "arn:b"},
+		{"server-side-encryption-algorithm": "sse-kms", "server-side-encryption.key": "arn:a"},
+		{"bucket.b.encryption.algorithm": "SSE-KMS", "encryption.key": "arn:a"},
+		{"encryption.algorithm": "SSE-KMS", "encryption.key": "arn:a", "bucket.b.c.encryption.algorithm": "SSE-C", "bucket.b.c.encryption.key": secret},
+		{"encryption.algorithm": "SSE-C", "encryption.key": secret, "bucket.b.encryption.algorithm": "SSE-KMS", "bucket.b.encryption.key": "arn:b"},
+		{"encryption.algorithm": "SSE-C", "bucket.b.server-side-encryption.key": secret},
+		{"encryption.algorithm": "SSE-KMS", "encryption.key": secret, "bucket.b.encryption.algorithm": "SSE-C"},
+		{"encryption.algorithm": "SSE-KMS", "server-side-encryption.key": customerKey},
+		{"assumed.role.credentials.provider": "a.Class", "bucket.b.assumed.role.credentials.provider": "a.Class"},
+		{"bucket.secrets.endpoint": "a", "bucket.my-credentials.retry.limit": "3", "bucket.top.secret.endpoint": "a"},
+		{"bucket.secrets.secret.key": secret, "bucket.top.secret.access.key": secret, "bucket.a.b.proxy.password": secret, "bucket.secret.key": secret},
+	} {
+		all := values{}
+		for name, value := range settings {
+			all["fs.s3a."+name] = value
+		}
+		shipped := New(all).ForContainers()
+		for name, value := range all {
+			_, ships := shipped[name]
+			assert.Equal(t, value != secret && value != customerKey, ships, "%s among %v", name, settings)
+		}
+	}
+}
