@@ -43,17 +43,14 @@ func (c *Container) NewCapture() (*Capture, error) {
 	return capture, nil
 }
 
-// Reset empties the capture for the next try, which is cheaper than a new one. The folder gets a new
-// name, so a process that the last try has left running cannot write to it by the old one.
+// Reset empties the capture for the next try, which is cheaper than a new one. The folder is a new
+// one with a new name, so a process that has outlived the last try cannot write to it.
 func (c *Capture) Reset() error {
+	_ = os.RemoveAll(c.OutputDir) // The node removes what is left with the container.
 	c.resets++
-	old := c.OutputDir
 	c.OutputDir = filepath.Join(c.dir, fmt.Sprint("output", c.resets))
-	if entries, err := os.ReadDir(old); err != nil || len(entries) > 0 || os.Rename(old, c.OutputDir) != nil {
-		_ = os.RemoveAll(old) // The node removes what is left with the container.
-		if err := os.Mkdir(c.OutputDir, 0o700); err != nil {
-			return err
-		}
+	if err := os.Mkdir(c.OutputDir, 0o700); err != nil {
+		return err
 	}
 	if size, err := c.Stdout.Seek(0, io.SeekCurrent); err != nil || size == 0 {
 		return err

@@ -8,8 +8,11 @@ import (
 	"time"
 )
 
+// pollInterval is the time between two looks at a group that is being stopped.
+const pollInterval = 50 * time.Millisecond
+
 // Run runs cmd in the group, and returns what [exec.Cmd.Wait] does. If ctx ends first, the whole
-// group gets SIGTERM, and is closed once cmd has exited or grace has passed.
+// group gets SIGTERM, and is closed once all its processes have exited or grace has passed.
 func (g *Group) Run(ctx context.Context, cmd *exec.Cmd, grace time.Duration) error {
 	if err := g.start(cmd); err != nil {
 		return err
@@ -23,8 +26,13 @@ func (g *Group) Run(ctx context.Context, cmd *exec.Cmd, grace time.Duration) err
 	}
 	defer g.Close()
 	g.Signal(syscall.SIGTERM)
+	deadline := time.Now().Add(grace)
 	select {
 	case err := <-done:
+		// A wrapper script ends at once, while the program that it started still saves its work.
+		for time.Now().Before(deadline) && g.mayBeRunning() {
+			time.Sleep(pollInterval)
+		}
 		return err
 	case <-time.After(grace):
 		g.Signal(syscall.SIGKILL)

@@ -15,6 +15,8 @@ func (*Group) start(*exec.Cmd) error {
 	return errors.New("containers can be processes on Unix only: use WSL, or run them as Go functions")
 }
 
+func (*Group) mayBeRunning() bool { return false }
+
 // Signal does nothing.
 func (*Group) Signal(syscall.Signal) {}
 

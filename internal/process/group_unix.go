@@ -3,42 +3,61 @@
 package process
 
 import (
+	"bytes"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"strconv"
 	"sync"
 	"syscall"
 )
 
 // A Group is a process group that ends with this process, even if this process is killed. The zero
-// value is ready to use, and so is a group that has been closed. It is safe for concurrent use.
+// value is ready to use, and so is a group that has been closed or sent SIGKILL. It is safe for
+// concurrent use.
 type Group struct {
 	mu sync.Mutex
-	// guard leads the group, and kills it when its input closes. It also keeps the group's id from reuse.
+	// leader exits at once, but is not waited for until Close. That keeps the group's id valid
+	// through any SIGKILL, so emptying the group costs no new process.
+	leader *exec.Cmd
+	// guard stays outside the group, and kills it when its input closes.
 	guard *exec.Cmd
 }
 
 func (g *Group) start(cmd *exec.Cmd) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.guard == nil {
-		guard, err := startGuard()
-		if err != nil {
+	if g.leader == nil {
+		leader := bash("")
+		if err := leader.Start(); err != nil {
 			return err
 		}
-		g.guard = guard
+		guard, err := startGuard(leader.Process.Pid)
+		if err != nil {
+			_ = leader.Wait()
+			return err
+		}
+		g.leader, g.guard = leader, guard
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.guard.Process.Pid}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.leader.Process.Pid}
 	return cmd.Start()
 }
 
-// startGuard returns once the guard ignores the signals that are meant for the others.
-func startGuard() (*exec.Cmd, error) {
-	bash, err := exec.LookPath("bash")
+// bash returns a command that runs script in a new process group.
+func bash(script string) *exec.Cmd {
+	program, err := exec.LookPath("bash")
 	if err != nil {
-		bash = "/bin/bash" // A container's PATH may be the user's own. A NodeManager needs this one.
+		program = "/bin/bash" // A container's PATH may be the user's own. A NodeManager needs this one.
 	}
-	guard := exec.Command(bash, "-c", "trap '' TERM QUIT; echo; read -r; kill -KILL 0")
-	guard.Env = []string{}
-	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd := exec.Command(program, "-c", script)
+	cmd.Env = []string{}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	return cmd
+}
+
+// startGuard returns once the guard ignores the signals that are meant for the others.
+func startGuard(group int) (*exec.Cmd, error) {
+	guard := bash("trap '' TERM QUIT; echo; read -r; kill -KILL -- -" + strconv.Itoa(group))
 	if _, err := guard.StdinPipe(); err != nil {
 		return nil, err
 	}
@@ -49,16 +68,36 @@ func startGuard() (*exec.Cmd, error) {
 	if err := guard.Start(); err != nil {
 		return nil, err
 	}
-	_, _ = ready.Read(make([]byte, 1)) // A guard that has died still holds the group's id.
+	_, _ = ready.Read(make([]byte, 1)) // The group works without a guard that has died.
 	return guard, nil
+}
+
+// mayBeRunning is false if every process of the group has exited. Only Linux's /proc can tell,
+// since a signal also reaches those that nobody has waited for yet.
+func (g *Group) mayBeRunning() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.leader == nil {
+		return false
+	}
+	id := strconv.Itoa(g.leader.Process.Pid)
+	names, _ := filepath.Glob("/proc/[0-9]*/stat")
+	for _, name := range names {
+		stat, _ := os.ReadFile(name) // "pid (name) state parent group ...", or nothing if it is gone
+		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+		if len(fields) > 2 && string(fields[2]) == id && string(fields[0]) != "Z" {
+			return true
+		}
+	}
+	return len(names) == 0
 }
 
 // Signal sends a signal to every process of the group.
 func (g *Group) Signal(signal syscall.Signal) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.guard != nil {
-		_ = syscall.Kill(-g.guard.Process.Pid, signal)
+	if g.leader != nil {
+		_ = syscall.Kill(-g.leader.Process.Pid, signal)
 	}
 }
 
@@ -66,9 +105,11 @@ func (g *Group) Signal(signal syscall.Signal) {
 func (g *Group) Close() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.guard != nil {
-		_ = syscall.Kill(-g.guard.Process.Pid, syscall.SIGKILL)
+	if g.leader != nil {
+		_ = syscall.Kill(-g.leader.Process.Pid, syscall.SIGKILL)
+		_ = g.guard.Process.Kill()
 		_ = g.guard.Wait()
-		g.guard = nil
+		_ = g.leader.Wait()
+		g.leader, g.guard = nil, nil
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/yarnkit/yarnkit/internal/batch"
@@ -95,18 +96,35 @@ func (r *runner) try(ctx context.Context, args, env []string, stderr io.Writer) 
 	if r.Each == "" {
 		copies = append(copies, os.Stdout) // for "yarnkit logs -f"
 	}
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &pipeEnd{to: io.MultiWriter(copies...), buffer: r.buffers[0][:]}, &pipeEnd{to: stderr, buffer: r.buffers[1][:]}, pipeDelay
-
-	err := r.group.Run(ctx, cmd, cmp.Or(r.StopGrace, defaultGrace))
+	err := r.execute(ctx, cmd, io.MultiWriter(copies...), stderr)
 	switch {
 	case ctx.Err() != nil: // It may have saved its work and exited with 0, but has not finished.
 		return batch.Output{}, fmt.Errorf("the command was stopped: %w", context.Cause(ctx))
 	case cmd.Process == nil:
 		return batch.Output{}, withStartAdvice(err, args[0])
-	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+	case err != nil:
 		return batch.Output{}, err
 	}
 	return r.capture.Store(ctx)
+}
+
+// execute runs cmd, copies all that it prints, and kills the processes that it leaves behind.
+func (r *runner) execute(ctx context.Context, cmd *exec.Cmd, stdout, stderr io.Writer) error {
+	defer r.group.Signal(syscall.SIGKILL)
+	outPipe, err := newPipe(stdout, r.buffers[0][:])
+	if err != nil {
+		return err
+	}
+	errPipe, err := newPipe(stderr, r.buffers[1][:])
+	if err != nil {
+		return errors.Join(err, outPipe.finish(time.Now()))
+	}
+	cmd.Stdout, cmd.Stderr = outPipe.input, errPipe.input
+	if err = r.group.Run(ctx, cmd, cmp.Or(r.StopGrace, defaultGrace)); err != nil {
+		r.group.Signal(syscall.SIGKILL) // What the children of a failed try print is not worth a wait.
+	}
+	deadline := time.Now().Add(pipeDelay)
+	return cmp.Or(err, outPipe.finish(deadline), errPipe.finish(deadline))
 }
 
 // withStartAdvice explains the usual reasons for which a program does not start.
@@ -136,19 +154,6 @@ func firstLine(name string) (string, error) {
 	start, err := io.ReadAll(io.LimitReader(file, 256))
 	line, _, _ := strings.Cut(string(start), "\n")
 	return line, err
-}
-
-// A pipeEnd copies from a command's pipe through a buffer that every try shares. For quick tasks,
-// a new buffer each time would keep the garbage collector busy.
-type pipeEnd struct {
-	to     io.Writer
-	buffer []byte
-}
-
-func (p *pipeEnd) Write(data []byte) (int, error) { return p.to.Write(data) }
-
-func (p *pipeEnd) ReadFrom(pipe io.Reader) (int64, error) {
-	return io.CopyBuffer(struct{ io.Writer }{p.to}, struct{ io.Reader }{pipe}, p.buffer)
 }
 
 // tail keeps the end of what is written to it.
