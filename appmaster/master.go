@@ -10,6 +10,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/amrmclient"
 	"github.com/yarnkit/yarnkit/internal/am"
+	"github.com/yarnkit/yarnkit/internal/files/outage"
 	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/nmclient"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -49,7 +50,7 @@ type Master struct {
 	history   history
 	// registered is when the attempt registered, and zero before.
 	registered time.Time
-	// reading counts the pools and gangs that are reading what earlier attempts recorded.
+	// reading counts the calls that hold survivors; see holdSurvivors.
 	reading      int
 	storageCalls []*storageCall
 	result       pendingResult
@@ -95,7 +96,7 @@ func run(ctx context.Context, options Options, job func(context.Context, *Master
 		return err
 	}
 
-	err := job(m.life, m)
+	err := job(outage.WithRetry(m.life, m.retryForJob), m)
 	if storeErr := m.storeResult(m.life); storeErr != nil {
 		err = errors.Join(err, storeErr)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/yarnkit/yarnkit/appmaster"
+	files "github.com/yarnkit/yarnkit/internal/files/outage"
 	"github.com/yarnkit/yarnkit/internal/format/waiting"
 	"github.com/yarnkit/yarnkit/protocol"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -71,6 +72,29 @@ func TestANewAttemptWaitsForItsJournalAndKeepsItsWorkers(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAnOutageBeforeThePoolIsShownAndKeepsTheWorkers(t *testing.T) {
+	inBubble(t, nil, squares(10*time.Second), func(t *testing.T, w *world) {
+		options, got, why := appmaster.PoolOptions{MaxWorkers: 4}, results{}, w.watchWaiting()
+		w.crashAfter(105*time.Second, numbers(80, options, results{}))
+		w.files.Stop(5 * time.Minute)
+		wait := w.start(func(ctx context.Context, m *appmaster.Master) error {
+			err := files.RetryOf(ctx)(ctx, "listing the input", func(ctx context.Context) error {
+				_, err := w.files.Stat(ctx, "/")
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			return numbers(80, options, got)(ctx, m)
+		})
+		time.Sleep(time.Minute)
+		assert.Regexp(t, "^storage: .* listing the input", why())
+		require.NoError(t, wait())
+		requireSquares(t, 80, got)
+		assert.Len(t, w.processes(), 4)
+	})
 }
 
 func TestAGangWaitsForEachReadAndWriteOfItsRecord(t *testing.T) {

@@ -70,6 +70,13 @@ func (m *Master) retryStorage(ctx context.Context, what string, op func(context.
 	}
 }
 
+// retryForJob is retryStorage for package job and "yarnkit run". Their work may come before the
+// pool that adopts the survivors, so those are kept meanwhile.
+func (m *Master) retryForJob(ctx context.Context, what string, op func(context.Context) error) error {
+	defer m.holdSurvivors()()
+	return m.retryStorage(ctx, what, op)
+}
+
 func tryStorage(ctx context.Context, timeout time.Duration, op func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

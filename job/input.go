@@ -128,7 +128,7 @@ func (l *lister) list(ctx context.Context, c *batch.Container) (err error) {
 		return err
 	}
 	defer l.fsys.Close()
-	return batch.ThroughOutage(ctx, func() error {
+	return c.ThroughOutage(ctx, "listing "+l.fsys.URL(l.root), func(context.Context) error {
 		l.splits = nil
 		names, err := expand(ctx, l.fsys, l.root)
 		if err != nil {

@@ -83,7 +83,7 @@ func roleOf(w Work) string { return "worker:" + w.workName() }
 
 func play(ctx context.Context, role string, j *Job, run func(context.Context, *Job) error) error {
 	if role == batch.MasterRole {
-		return appmaster.Run(ctx, appmaster.Options{}, func(ctx context.Context, m *appmaster.Master) error {
+		return j.container.RunMaster(ctx, func(ctx context.Context, m *appmaster.Master) error {
 			j.Master, j.runs = m, map[string]int{}
 			return j.lead(ctx, run)
 		})

@@ -95,6 +95,24 @@ var scenarios = map[string]func(context.Context, *job.Job) error{
 		fmt.Printf("%d\n%s", len(splits), bytes.Join(parts, nil))
 		return err
 	},
+	"outage": func(ctx context.Context, j *job.Job) error {
+		// A link to itself fails like a file system that is away, until the log tells of the wait.
+		input := filepath.Join(*marks, "input")
+		if err := errors.Join(os.Rename(input, input+".away"), os.Symlink(input, input)); err != nil {
+			return err
+		}
+		go func() {
+			for log := []byte{}; !bytes.Contains(log, []byte("/input: waiting for the file system")); time.Sleep(20 * time.Millisecond) {
+				log, _ = os.ReadFile(filepath.Join(os.Getenv("LOG_DIRS"), "stderr"))
+			}
+			_ = os.Rename(input+".away", input)
+		}()
+		splits, err := j.Splits(ctx, 0)
+		_ = os.Remove(input)
+		_, missing := j.Splits(ctx, 0)
+		fmt.Println(len(splits), errors.Is(missing, os.ErrNotExist))
+		return err
+	},
 	"hang": func(ctx context.Context, _ *job.Job) error {
 		<-ctx.Done()
 		return ctx.Err()
@@ -103,7 +121,7 @@ var scenarios = map[string]func(context.Context, *job.Job) error{
 
 func program() {
 	options := job.Options{Workers: 2}
-	if slices.Contains(os.Args, "splits") {
+	if slices.Contains(os.Args, "splits") || slices.Contains(os.Args, "outage") {
 		options.Inputs = flag.Args
 	}
 	job.Main(options, func(ctx context.Context, j *job.Job) error { return scenarios[*scenario](ctx, j) }, describe, mark, read, greet)
@@ -210,4 +228,10 @@ func TestCtrlCAndTheTimeoutKillTheApplication(t *testing.T) {
 	for _, app := range apps {
 		require.Equal(t, yarn.AppKilled, app.State)
 	}
+}
+
+func TestTheApplicationMasterWaitsForAnInputThatIsAway(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "input"), []byte("a\n"), 0o600))
+	require.Equal(t, "1 true\n", jobtest.Output(t, "-scenario", "outage", "-timeout", "30s", "-marks", dir, "file://"+dir+"/input"))
 }

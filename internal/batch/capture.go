@@ -105,7 +105,7 @@ func (c *Capture) store(ctx context.Context, file *os.File) (blob, error) {
 		return blob{Data: data}, err
 	}
 	folder, name := c.container.results(), rand.Text()
-	return blob{Part: name}, ThroughOutage(ctx, func() error {
+	return blob{Part: name}, c.container.ThroughOutage(ctx, "uploading output", func(context.Context) error {
 		return folder.FS.Create(ctx, folder.Part(name), io.NewSectionReader(file, 0, info.Size()), 0o600)
 	})
 }

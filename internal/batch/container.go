@@ -2,6 +2,7 @@ package batch
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -11,11 +12,13 @@ import (
 	"os/signal"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
 	"github.com/cenkalti/backoff/v4"
 
+	"github.com/yarnkit/yarnkit/appmaster"
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/files/outage"
@@ -32,7 +35,7 @@ const (
 	roleFlag = "-yarnkit-role="
 	planFile = "yarnkit-plan"
 
-	// storagePatience is how long an outage of the file system is waited for.
+	// storagePatience is how long a worker waits for the file system.
 	storagePatience = 30 * time.Minute
 )
 
@@ -61,6 +64,8 @@ type Container struct {
 	files   []yarn.LocalFile
 	fsys    hadoopfs.FS
 	staging string
+	// retry is the ApplicationMaster's, or else retryInWorker.
+	retry outage.Retry
 }
 
 // Play reads the plan and calls play, whose context a worker's SIGTERM ends. It returns the exit code.
@@ -99,7 +104,7 @@ func openContainer[Plan any](plan *Plan) (*Container, error) {
 	if err := gob.NewDecoder(bytes.NewReader(content)).Decode(plan); err != nil {
 		return nil, fmt.Errorf("the executable is not a build of the program that submitted it: %w", err)
 	}
-	c := &Container{files: container.Files}
+	c := &Container{files: container.Files, retry: retryInWorker}
 	if c.Dir, err = os.Getwd(); err != nil {
 		return nil, err
 	}
@@ -117,14 +122,40 @@ func (c *Container) FilesWithout(name string) []yarn.LocalFile {
 
 func (c *Container) results() result.Folder { return result.Beside(c.fsys, c.staging) }
 
-// ThroughOutage calls op until the file system does it or refuses it, for up to 30 minutes.
-func ThroughOutage(ctx context.Context, op func() error) error {
+// RunMaster is [appmaster.Run], and leaves the container's outages to that ApplicationMaster.
+func (c *Container) RunMaster(ctx context.Context, job func(context.Context, *appmaster.Master) error) error {
+	return appmaster.Run(ctx, appmaster.Options{}, func(ctx context.Context, m *appmaster.Master) error {
+		c.retry = outage.RetryOf(ctx)
+		return job(ctx, m)
+	})
+}
+
+// ThroughOutage calls op until the file system does it, refuses it or lacks the file. An
+// ApplicationMaster shows what it waits for, and after 30 minutes leaves the job to its next attempt.
+// Work that may take minutes must not use the context that op is given, which limits one try.
+func (c *Container) ThroughOutage(ctx context.Context, what string, op func(context.Context) error) error {
+	var missing error
+	err := c.retry(ctx, what, func(ctx context.Context) error {
+		err := op(ctx)
+		if errors.Is(err, fs.ErrNotExist) {
+			missing = fmt.Errorf("%s: %w", what, err)
+			return nil
+		}
+		return err
+	})
+	return cmp.Or(err, missing)
+}
+
+func retryInWorker(ctx context.Context, what string, op func(context.Context) error) error {
 	pauses := backoff.NewExponentialBackOff(backoff.WithMaxInterval(5*time.Second), backoff.WithMaxElapsedTime(storagePatience))
-	return backoff.Retry(func() error {
-		err := op()
-		if errors.Is(err, fs.ErrNotExist) || outage.IsRefusal(err) {
+	var noted sync.Once
+	return backoff.RetryNotify(func() error {
+		err := op(ctx)
+		if outage.IsRefusal(err) {
 			return backoff.Permanent(err)
 		}
 		return err
-	}, backoff.WithContext(pauses, ctx))
+	}, backoff.WithContext(pauses, ctx), func(err error, _ time.Duration) {
+		noted.Do(func() { fmt.Fprintf(os.Stderr, "%s: waiting for the file system: %v\n", what, err) })
+	})
 }

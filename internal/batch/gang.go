@@ -32,7 +32,7 @@ func RunGang[In, Out any](ctx context.Context, c *Container, m *appmaster.Master
 		return nil, err
 	}
 	last := 0 // No generation starts after the one that has succeeded.
-	err := ThroughOutage(ctx, func() error {
+	err := c.ThroughOutage(ctx, "listing "+dir, func(ctx context.Context) error {
 		entries, err := c.fsys.ReadDir(ctx, dir)
 		for _, entry := range entries {
 			generation, _ := strconv.Atoi(entry.Name)
@@ -89,12 +89,14 @@ func (c *Container) writeValue(ctx context.Context, name string, value any) erro
 	if err != nil {
 		return err
 	}
-	return ThroughOutage(ctx, func() error { return c.fsys.Create(ctx, name, bytes.NewReader(data), 0o600) })
+	return c.ThroughOutage(ctx, "writing "+name, func(ctx context.Context) error {
+		return c.fsys.Create(ctx, name, bytes.NewReader(data), 0o600)
+	})
 }
 
 func (c *Container) readValue(ctx context.Context, name string, value any) error {
 	var data []byte
-	err := ThroughOutage(ctx, func() error {
+	err := c.ThroughOutage(ctx, "reading "+name, func(ctx context.Context) error {
 		file, err := c.fsys.Open(ctx, name, 0, -1)
 		if err != nil {
 			return err

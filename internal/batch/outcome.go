@@ -63,7 +63,7 @@ type place struct{ offset, length int64 }
 
 // NewLedger starts the result of an attempt. It must come before any [Capture.Store], in any container.
 func (c *Container) NewLedger(ctx context.Context) (*Ledger, error) {
-	if err := ThroughOutage(ctx, func() error { return c.results().Prepare(ctx) }); err != nil {
+	if err := c.ThroughOutage(ctx, "preparing the result folder", c.results().Prepare); err != nil {
 		return nil, err
 	}
 	dir, err := os.MkdirTemp(c.Dir, "yarnkit-result")

@@ -137,7 +137,7 @@ func PlayRole() {
 		if role != batch.MasterRole {
 			return (&runner{Plan: p, container: c}).serve(ctx, role)
 		}
-		return appmaster.Run(ctx, appmaster.Options{}, func(ctx context.Context, m *appmaster.Master) error {
+		return c.RunMaster(ctx, func(ctx context.Context, m *appmaster.Master) error {
 			return (&leader{Plan: p, container: c, master: m}).lead(ctx)
 		})
 	}))
