@@ -50,13 +50,48 @@ func shipInputs(ctx context.Context, inputs []string, spec *appsubmit.Spec) (cle
 	packer.FollowLinks = true
 	for i, input := range inputs {
 		if isLocal(input) {
-			if err := packer.Add(ctx, strconv.Itoa(i), input); err != nil {
+			if err := packInput(ctx, packer, strconv.Itoa(i), input); err != nil {
 				return cleanUp, fmt.Errorf("the input %q: %w", input, err)
 			}
 		}
 	}
 	spec.Files = append(spec.Files, appsubmit.File{Path: archive.Name(), Name: inputDir, Unpack: true})
 	return cleanUp, errors.Join(packer.Close(), buffered.Flush(), archive.Close())
+}
+
+// packInput copies a pipe or a device to a file first, since an archive needs each size in advance.
+func packInput(ctx context.Context, packer *tarball.Packer, name, input string) error {
+	info, err := os.Stat(input)
+	if err != nil {
+		return err
+	}
+	// A shell's here-document is a regular file that has no name any more.
+	if _, err := filepath.EvalSymlinks(input); err == nil && (info.IsDir() || info.Mode().IsRegular()) {
+		return packer.Add(ctx, name, input)
+	}
+	copied, err := os.CreateTemp("", "input")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(copied.Name())
+	done := make(chan error, 1)
+	go func() {
+		stream, err := os.Open(input)
+		if err == nil {
+			defer stream.Close()
+			_, err = io.Copy(copied, stream)
+		}
+		done <- err
+	}()
+	select {
+	case err = <-done:
+	case <-ctx.Done(): // A read from a terminal cannot be interrupted.
+		err = ctx.Err()
+	}
+	if err := errors.Join(err, copied.Close()); err != nil {
+		return err
+	}
+	return packer.Add(ctx, name, copied.Name())
 }
 
 // checkInputs finds a mistyped URL at once. The ApplicationMaster would take it for an outage, and wait.

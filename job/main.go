@@ -39,7 +39,7 @@ type Options struct {
 	// to every node. A URL, such as hdfs:///logs/2026-*, is read in place, and may be a pattern.
 	Inputs func() []string
 	// Prepare is called on the submitter, once the flags are parsed. It may add to the application,
-	// as with Files or TokensFor. Its error is a wrong command line, and nothing is submitted.
+	// as with Files or TokensFor. If it returns an error, nothing is submitted.
 	Prepare func(*appsubmit.Spec) error
 }
 
@@ -48,7 +48,7 @@ type plan struct {
 	batch.Settings
 	Workers int
 	Args    []string
-	// Flags has the text of each of the program's own flags, whose defaults may differ on a node.
+	// Flags has the text of each of the program's own flags, whose values may differ on a node.
 	Flags  map[string]string
 	Inputs []string
 }
@@ -58,7 +58,7 @@ type plan struct {
 // program must not call [flag.Parse].
 //
 // On the user's machine it submits the program, shows progress, prints the job's output and exits:
-// with 0 for success, 1 for a failure, 2 for a wrong command line, 124 after -timeout, or the code
+// with 0 for success, 1 for a failure, 2 for a wrong flag, 124 after -timeout, or the code
 // of an [ExitError]. Ctrl-C kills the application, and exits with 130.
 //
 // In the ApplicationMaster it calls run. In a worker it calls the function of a task or gang, all
@@ -128,7 +128,7 @@ func (p *plan) restoreFlags() error {
 	for name, value := range p.Flags {
 		if f := flag.Lookup(name); f != nil && f.Value.String() != value {
 			if err := f.Value.Set(value); err != nil {
-				return fmt.Errorf("the flag -%s does not accept its own default: %w", name, err)
+				return fmt.Errorf("the flag -%s does not accept the text of its own value: %w", name, err)
 			}
 		}
 	}
@@ -137,13 +137,18 @@ func (p *plan) restoreFlags() error {
 
 func (p *plan) submit(ctx context.Context, options Options) (exitCode int, err error) {
 	flag.Parse()
-	flag.Visit(func(f *flag.Flag) { delete(p.Flags, f.Name) }) // Parsing the arguments again sets these.
-	for name := range p.Flags {
-		p.Flags[name] = flag.Lookup(name).Value.String()
+	if err := p.Check(); err != nil {
+		return exitUsage, err
+	}
+	if p.Workers < 1 {
+		return exitUsage, errors.New("workers must be at least 1")
 	}
 	spec := p.Spec()
-	if err := p.check(options, &spec); err != nil {
-		return exitUsage, err
+	if err := p.prepare(options, &spec); err != nil {
+		return 0, err
+	}
+	for name := range p.Flags { // only now, since the program may have called flag.Set
+		p.Flags[name] = flag.Lookup(name).Value.String()
 	}
 	if p.Output != "" {
 		if err := os.MkdirAll(p.Output, 0o777); err != nil {
@@ -166,13 +171,7 @@ func (p *plan) submit(ctx context.Context, options Options) (exitCode int, err e
 	}.Run(ctx, spec)
 }
 
-func (p *plan) check(options Options, spec *appsubmit.Spec) error {
-	if err := p.Check(); err != nil {
-		return err
-	}
-	if p.Workers < 1 {
-		return errors.New("workers must be at least 1")
-	}
+func (p *plan) prepare(options Options, spec *appsubmit.Spec) error {
 	if options.Inputs != nil {
 		if p.Inputs = options.Inputs(); len(p.Inputs) == 0 {
 			return errors.New("name at least one input: a file, a folder or a URL")

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/yarnkit/yarnkit/appmaster"
+	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/job"
 	"github.com/yarnkit/yarnkit/job/jobtest"
@@ -113,6 +114,11 @@ var scenarios = map[string]func(context.Context, *job.Job) error{
 		fmt.Println(len(splits), errors.Is(missing, os.ErrNotExist))
 		return err
 	},
+	"flags": func(ctx context.Context, j *job.Job) error {
+		seen, err := describe.MapSlice(ctx, j, []int{1})
+		fmt.Println(*origin, seen)
+		return err
+	},
 	"hang": func(ctx context.Context, _ *job.Job) error {
 		<-ctx.Done()
 		return ctx.Err()
@@ -123,6 +129,12 @@ func program() {
 	options := job.Options{Workers: 2}
 	if slices.Contains(os.Args, "splits") || slices.Contains(os.Args, "outage") {
 		options.Inputs = flag.Args
+	}
+	options.Prepare = func(*appsubmit.Spec) error {
+		if *scenario == "set" {
+			return errors.Join(flag.Set("scenario", "flags"), flag.Set("origin", "prepared"))
+		}
+		return nil
 	}
 	job.Main(options, func(ctx context.Context, j *job.Job) error { return scenarios[*scenario](ctx, j) }, describe, mark, read, greet)
 }
@@ -179,7 +191,6 @@ func TestWrongCommandLines(t *testing.T) {
 		"detach cannot go with local": {"-local", "-detach"},
 		"want a size such as 4g":      {"-memory", "lots"},
 		"workers must be at least 1":  {"-workers", "0"},
-		"name at least one input":     {"-scenario", "splits"},
 	} {
 		code, _, stderr := exitCode(t, jobtest.Command(t, args...))
 		require.Equal(t, 2, code, stderr)
@@ -234,4 +245,8 @@ func TestTheApplicationMasterWaitsForAnInputThatIsAway(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "input"), []byte("a\n"), 0o600))
 	require.Equal(t, "1 true\n", jobtest.Output(t, "-scenario", "outage", "-timeout", "30s", "-marks", dir, "file://"+dir+"/input"))
+}
+
+func TestFlagsThatTheProgramSetsReachItsContainers(t *testing.T) {
+	require.Equal(t, `prepared [1 prepared "" [] ]`+"\n", jobtest.Output(t, "-scenario", "set"))
 }

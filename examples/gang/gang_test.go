@@ -13,3 +13,11 @@ func TestEveryMemberReachesRankZero(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestExitCodesOfWrongCommandLines(t *testing.T) {
+	for arg, want := range map[string]string{"-size=0": "exit status 1", "extra": "exit status 1", "-unknown": "exit status 2"} {
+		if err := jobtest.Command(t, "-local", arg).Run(); err == nil || err.Error() != want {
+			t.Errorf("%s: got %v, want %s", arg, err, want)
+		}
+	}
+}

@@ -45,3 +45,19 @@ func TestAMissingFileIsNamed(t *testing.T) {
 		t.Errorf("got %v: %s", err, out)
 	}
 }
+
+func TestCountsAPipe(t *testing.T) {
+	cmd := jobtest.Command(t, "-local", "/dev/stdin")
+	cmd.Stdin = strings.NewReader("to be to")
+	if got, err := cmd.Output(); err != nil || string(got) != "be\t1\nto\t2\n" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestExitCodesOfWrongCommandLines(t *testing.T) {
+	for arg, want := range map[string]string{"-local": "exit status 1", "-unknown": "exit status 2"} {
+		if err := jobtest.Command(t, arg).Run(); err == nil || err.Error() != want {
+			t.Errorf("%s: got %v, want %s", arg, err, want)
+		}
+	}
+}
