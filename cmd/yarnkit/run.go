@@ -77,10 +77,9 @@ func (c *cli) collect(ctx context.Context, collector batch.Collector, rm *client
 		if err != nil {
 			return err
 		}
-	case verdict != nil:
-	case detached:
+	case detached && verdict == nil:
 		return &codedError{exitIncomplete, err}
-	default: // Its submitter has printed it.
+	default: // It was printed before, or the application ended without any.
 		c.note("%s", err)
 	}
 	return verdict

@@ -59,18 +59,29 @@ func (c Collector) Check() error {
 		}
 		for _, entry := range entries {
 			if _, err := strconv.ParseUint(entry.Name(), 10, 32); err == nil {
-				return fmt.Errorf("%s is in the way; remove it, or name another output folder", filepath.Join(c.OutputDir, entry.Name()))
+				return fmt.Errorf("%s is in the way, and may hold the results of an earlier run; name a new output folder", filepath.Join(c.OutputDir, entry.Name()))
 			}
 		}
 	}
 	if c.FailedFile != "" {
-		file, err := os.OpenFile(c.FailedFile, os.O_WRONLY|os.O_CREATE, 0o666)
-		if err != nil {
+		if err := checkWritable(c.FailedFile); err != nil {
 			return fmt.Errorf("the file for failed lines: %w", err)
 		}
-		return file.Close()
 	}
 	return nil
+}
+
+// checkWritable leaves no new file, since an empty one would say that no line has failed.
+func checkWritable(name string) error {
+	_, statErr := os.Lstat(name)
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	if err := file.Close(); err != nil || statErr == nil {
+		return err
+	}
+	return os.Remove(name)
 }
 
 // Collect prints and writes the output of an application that has ended, and returns the exit code

@@ -63,7 +63,7 @@ func (s *Settings) Flags() *flag.FlagSet {
 func (s *Settings) Check() error {
 	switch {
 	case s.Local && s.Detach:
-		return errors.New("detach cannot go with local, whose cluster ends with this program")
+		return errors.New("detach cannot go with local, whose cluster ends with this program; 'yarnkit local' starts one that stays")
 	case s.Local && s.Image != "":
 		return errors.New("image cannot go with local, whose cluster has no Docker runtime")
 	case s.Principal != "" && s.Keytab == "":

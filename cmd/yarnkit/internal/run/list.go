@@ -97,3 +97,24 @@ func copyList(ctx context.Context, name string, stdin io.Reader) (copied string,
 	}
 	return file.Name(), count, nil
 }
+
+// markAllUnfinished fills the file for failed lines with the whole list. That is what is left to do
+// until the run's output has been collected, however this process ends.
+func markAllUnfinished(failedFile, copied, original string) error {
+	if failed, err := os.Stat(failedFile); err == nil {
+		if list, _ := os.Stat(original); !failed.Mode().IsRegular() || os.SameFile(failed, list) {
+			return nil
+		}
+	}
+	list, err := os.Open(copied)
+	if err != nil {
+		return err
+	}
+	defer list.Close()
+	failed, err := os.Create(failedFile)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(failed, list)
+	return errors.Join(err, failed.Close())
+}

@@ -27,8 +27,8 @@ func (l *leader) lead(ctx context.Context) (err error) {
 	}
 	if l.Gang {
 		err = l.runGang(ctx)
-	} else {
-		err = l.runPool(ctx)
+	} else if err = l.runPool(ctx); err != nil && ctx.Err() == nil {
+		err = errors.Join(err, l.addUnfinished())
 	}
 	return errors.Join(err, l.ledger.Finish(l.master, 0))
 }
@@ -75,10 +75,7 @@ func (l *leader) runPool(ctx context.Context) error {
 		}
 		return err
 	})
-	switch {
-	case verdict != nil && ctx.Err() == nil:
-		return errors.Join(verdict, l.addUnfinished())
-	case verdict == nil && failed > 0:
+	if verdict == nil && failed > 0 {
 		return fmt.Errorf("%d of %d %ss did not succeed", failed, total, l.unit())
 	}
 	return verdict

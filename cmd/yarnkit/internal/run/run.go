@@ -69,11 +69,13 @@ func (p *Plan) Submit(ctx context.Context, s batch.Submitter, stdin io.Reader) e
 	for i, arg := range slices.Concat(p.Files, p.Archives) {
 		spec.Files = append(spec.Files, p.fileOf(arg, i >= len(p.Files)))
 	}
+	var list string
 	if p.Each != "" {
-		list, lines, err := copyList(ctx, p.Each, stdin)
+		copied, lines, err := copyList(ctx, p.Each, stdin)
 		if err != nil {
 			return err
 		}
+		list = copied
 		defer os.Remove(list)
 		if lines == 0 {
 			fmt.Fprintln(s.Stderr, "The list has no lines.")
@@ -83,6 +85,11 @@ func (p *Plan) Submit(ctx context.Context, s batch.Submitter, stdin io.Reader) e
 	if !p.Detach {
 		if err := s.Collector.Check(); err != nil {
 			return err
+		}
+		if s.FailedFile != "" {
+			if err := markAllUnfinished(s.FailedFile, list, p.Each); err != nil {
+				return fmt.Errorf("the file for failed lines: %w", err)
+			}
 		}
 	}
 	file, err := batch.PlanFile(p)
