@@ -104,7 +104,11 @@ var scenarios = map[string]func(context.Context, *job.Job) error{
 		}
 		go func() {
 			for log := []byte{}; !bytes.Contains(log, []byte("/input: waiting for the file system")); time.Sleep(20 * time.Millisecond) {
-				log, _ = os.ReadFile(filepath.Join(os.Getenv("LOG_DIRS"), "stderr"))
+				names, _ := filepath.Glob(filepath.Join(os.Getenv("LOG_DIRS"), "*"))
+				for _, name := range names {
+					content, _ := os.ReadFile(name)
+					log = append(log, content...)
+				}
 			}
 			_ = os.Rename(input+".away", input)
 		}()
