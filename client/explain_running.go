@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -67,7 +68,11 @@ func (c *Client) explainRunning(ctx context.Context, report yarn.ApplicationRepo
 // for waiting. It reports false for any other ApplicationMaster, and for one that gives none.
 func (c *Client) askMaster(ctx context.Context, pages *web.Client, report yarn.ApplicationReport) (Explanation, bool) {
 	page, err := url.Parse(report.OriginalTrackingURL)
-	if err != nil || page.Scheme != "http" || page.Hostname() != report.Host || !strings.HasSuffix(page.Path, "/") {
+	if err != nil || page.Scheme != "http" || !strings.HasSuffix(page.Path, "/") {
+		return Explanation{}, false
+	}
+	// The status page is on the ApplicationMaster's own host, which an unmanaged one leaves empty.
+	if page.Hostname() != cmp.Or(report.Host, "localhost") {
 		return Explanation{}, false
 	}
 	account, err := readAccount(ctx, func(ctx context.Context) (*http.Response, error) {

@@ -23,6 +23,6 @@ func TestDoctorWithKerberos(t *testing.T) {
 	output, err := doctor.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	require.Contains(t, string(output), "alice, with Kerberos as alice@")
-	require.Contains(t, string(output), "logs are aggregated in hdfs://")
+	require.Contains(t, string(output), "logs are aggregated as TFile in hdfs://")
 	t.Logf("\n%s", output)
 }

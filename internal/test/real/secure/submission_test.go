@@ -51,12 +51,14 @@ func TestSubmitCollectsTokensThatEndWithTheApplication(t *testing.T) {
 	assert.ElementsMatch(t, []string{yarn.TokenAMRM, yarn.TokenHDFSDelegation, yarn.TokenRMDelegation}, kinds)
 	_, err = connect(t, config(t), client.Options{Credentials: master}).Metrics(ctx)
 	require.NoError(t, err)
-	hdfs := openHDFS(t, master)
-	_, err = hdfs.Stat(ctx, "/user/alice/.yarnkit-staging/"+app.ID().String())
+	_, err = openHDFS(t, master).Stat(ctx, "/user/alice/.yarnkit-staging/"+app.ID().String())
 	require.NoError(t, err)
 
 	require.NoError(t, app.Kill(ctx, ""))
 	rig.Until(t, func(c *assert.CollectT) {
+		// A NameNode checks a token when a connection logs in, so each look takes a new one.
+		hdfs := openHDFS(t, master)
+		defer hdfs.Close()
 		_, err := hdfs.Stat(ctx, "/")
 		assert.ErrorIs(c, err, yarn.ErrInvalidToken)
 	})
