@@ -224,7 +224,7 @@ const file_yarnkit_ipc_credentials_proto_rawDesc = "" +
 	"\x06secret\x18\x03 \x01(\fR\x06secret\"w\n" +
 	"\vCredentials\x122\n" +
 	"\x06tokens\x18\x01 \x03(\v2\x1a.yarnkit.ipc.CredentialsKVR\x06tokens\x124\n" +
-	"\asecrets\x18\x02 \x03(\v2\x1a.yarnkit.ipc.CredentialsKVR\asecretsB1Z/github.com/yarnkit/yarnkit/internal/ipcpb"
+	"\asecrets\x18\x02 \x03(\v2\x1a.yarnkit.ipc.CredentialsKVR\asecretsB2Z0github.com/yarnkit/yarnkit/internal/rpc/pb"
 
 var (
 	file_yarnkit_ipc_credentials_proto_rawDescOnce sync.Once

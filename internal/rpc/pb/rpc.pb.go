@@ -940,7 +940,7 @@ const file_yarnkit_ipc_rpc_proto_rawDesc = "" +
 	"\aRPCKind\x12\x0f\n" +
 	"\vRPC_BUILTIN\x10\x00\x12\x10\n" +
 	"\fRPC_WRITABLE\x10\x01\x12\x17\n" +
-	"\x13RPC_PROTOCOL_BUFFER\x10\x02B1Z/github.com/yarnkit/yarnkit/internal/ipcpb"
+	"\x13RPC_PROTOCOL_BUFFER\x10\x02B2Z0github.com/yarnkit/yarnkit/internal/rpc/pb"
 
 var (
 	file_yarnkit_ipc_rpc_proto_rawDescOnce sync.Once
