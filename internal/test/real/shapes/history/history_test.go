@@ -15,8 +15,11 @@ import (
 	"github.com/yarnkit/yarnkit/applogs"
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/test/hadoop"
 	"github.com/yarnkit/yarnkit/internal/test/real/rig"
+	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/web/timeline"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -129,6 +132,15 @@ func TestWithKerberos(t *testing.T) {
 		report, err := alice.client(t).Submit(patiently(t), yarn.SubmissionContext{MasterResource: rig.Small, Master: rig.Sleep})
 		require.NoError(t, err)
 		rig.MasterContainer(t, alice.client(t), rig.First(report.ID))
+		// The ResourceManager tells the Timeline Server in the background.
+		conf := alice.client(t).Config()
+		pages, err := web.New(conf, caller.Options(alice.client(t).Options()))
+		require.NoError(t, err)
+		defer pages.Close()
+		rig.Until(t, func(c *assert.CollectT) {
+			recalled, _ := timeline.New(conf, pages).Recall(t.Context(), report.ID, yarn.ErrApplicationNotFound)
+			assert.Equal(c, yarn.AppAccepted, recalled.State)
+		})
 		c.ResourceManagers[0].Restart(t)
 		assert.Regexp(t, `(?s)State +ACCEPTED.*never heard how it ended`, alice.yarnkit(t, 5, "status", report.ID.String()))
 	})
