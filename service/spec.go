@@ -1,7 +1,8 @@
 package service
 
 // A Spec defines a service. It is a Yarnfile as a Go value: [Load] reads one, and its JSON is one.
-// Only Name, and each component's Name and Command, are required. docs/yarnfile.md is the reference.
+// Only Name, and each component's Name, Count and Command, are needed.
+// docs/yarnfile.md is the reference.
 type Spec struct {
 	// Name is a lower-case letter followed by such letters, digits and hyphens.
 	Name string `json:"name"`

@@ -1,14 +1,12 @@
 package service
 
-import "github.com/yarnkit/yarnkit/yarn"
-
 // A Resource is the size of an instance's container.
 type Resource struct {
 	// MemoryMB is 1024 by default.
 	MemoryMB int64 `json:"memory,omitempty,string"`
 	// VCores is 1 by default.
 	VCores int64 `json:"cpus,omitempty"`
-	// Additional has the cluster's other resource types, such as [yarn.ResourceGPU].
+	// Additional has the cluster's other resource types, such as yarn.io/gpu.
 	Additional map[string]Amount `json:"additional,omitempty"`
 }
 
@@ -49,7 +47,8 @@ type Configuration struct {
 // A File is put into each instance's working directory.
 type File struct {
 	Type FileType `json:"type"`
-	// Name has no folder in it. Its Type says where the file lands.
+	// Name has no folder in it, and Type says where the file lands. Only a static file or an archive in
+	// a Docker container may have an absolute path, where it is then mounted.
 	Name string `json:"dest_file"`
 	// Source is a local path if it starts with ./ or ../, and the file is then uploaded. Anything else
 	// is a URL or a path in the cluster's file system, where a relative one is under the user's home.
@@ -57,8 +56,18 @@ type File struct {
 	// Properties is the content of a generated file.
 	Properties map[string]string `json:"properties,omitempty"`
 	// Visibility says who shares the node's copy of Source. The default is the application.
-	Visibility yarn.Visibility `json:"visibility,omitzero"`
+	Visibility Visibility `json:"visibility,omitempty"`
 }
+
+// A Visibility says which containers on a node share one copy of a file.
+type Visibility string
+
+// The visibilities.
+const (
+	VisibilityApplication Visibility = "APPLICATION" // those of this service
+	VisibilityPrivate     Visibility = "PRIVATE"     // those of this user
+	VisibilityPublic      Visibility = "PUBLIC"      // all; everyone must be able to read the source
+)
 
 // A FileType says how a File is made. All but the first two land in conf/, with placeholders filled.
 type FileType string
@@ -92,7 +101,7 @@ type Constraint struct {
 	// Tags names components of this service.
 	Tags []string `json:"target_tags,omitempty"`
 	// Attributes maps node attributes to values. The node must have one of them, or with
-	// [AntiAffinity] none.
+	// [AntiAffinity] and no Tags, none.
 	Attributes map[string][]string `json:"node_attributes,omitempty"`
 	// Partitions holds the one partition (node label) to run in.
 	Partitions []string `json:"node_partitions,omitempty"`

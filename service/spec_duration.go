@@ -1,9 +1,9 @@
 package service
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -34,23 +34,26 @@ func (d Duration) MarshalJSON() ([]byte, error) {
 }
 
 // UnmarshalJSON reads a number of seconds, or a string such as "30s".
-func (d *Duration) UnmarshalJSON(data []byte) (err error) {
-	if string(data) != "null" {
-		*d, err = parseDuration(strings.Trim(string(data), `"`))
+func (d *Duration) UnmarshalJSON(data []byte) error {
+	if string(data) == "null" {
+		return nil
 	}
-	return err
+	return d.UnmarshalText(bytes.Trim(data, `"`))
 }
 
-func parseDuration(s string) (Duration, error) {
-	d, err := time.ParseDuration(s)
-	if seconds, notNumber := strconv.ParseFloat(s, 64); notNumber == nil {
-		d, err = time.ParseDuration(strconv.FormatFloat(seconds, 'f', 9, 64) + "s")
+// UnmarshalText reads a number of seconds, or what [time.ParseDuration] does.
+func (d *Duration) UnmarshalText(text []byte) error {
+	withUnit := string(text)
+	if seconds, err := strconv.ParseFloat(withUnit, 64); err == nil {
+		withUnit = strconv.FormatFloat(seconds, 'f', 9, 64) + "s"
 	}
-	switch {
-	case err == nil && d > 0:
-		return Duration(d), nil
-	case err == nil && (d == 0 || d == -time.Second): // Hadoop writes -1 for no lifetime.
-		return NoTime, nil
+	switch parsed, err := time.ParseDuration(withUnit); {
+	case err == nil && parsed > 0:
+		*d = Duration(parsed)
+	case err == nil && (parsed == 0 || parsed == -time.Second): // Hadoop writes -1 for no lifetime.
+		*d = NoTime
+	default:
+		return fmt.Errorf("%.40q is not a length of time, such as 30 (seconds), 500ms or 1h30m", text)
 	}
-	return 0, fmt.Errorf("%q is not a length of time, such as 30 (seconds), 500ms or 1h30m", s)
+	return nil
 }

@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/yarnkit/yarnkit/yarn"
+import (
+	"math"
+
+	"github.com/yarnkit/yarnkit/yarn"
+)
 
 // A Constraint is about either other containers, if it has Tags, or a node's attribute.
 type Constraint struct {
@@ -43,6 +47,8 @@ func (c Constraint) forYARN() yarn.Constraint {
 		return yarn.AntiAffinity{Scope: scope, Tags: c.Tags}
 	case c.Min == 1 && c.Max < 0:
 		return yarn.Affinity{Scope: scope, Tags: c.Tags}
+	case c.Max < 0:
+		c.Max = math.MaxInt32
 	}
 	return yarn.Cardinality{Scope: scope, Tags: c.Tags, Min: c.Min, Max: c.Max}
 }
@@ -54,8 +60,14 @@ func (c Constraint) onAttribute() yarn.Constraint {
 		has = append(has, yarn.HasAttribute{Name: c.Attribute, Value: value})
 		lacks = append(lacks, yarn.LacksAttribute{Name: c.Attribute, Value: value})
 	}
-	if c.Not {
+	// Only a simple constraint can be combined with a partition.
+	switch {
+	case c.Not && len(lacks) == 1:
+		return lacks[0]
+	case c.Not:
 		return lacks
+	case len(has) == 1:
+		return has[0]
 	}
 	return has
 }
