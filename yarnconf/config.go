@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/yarnkit/yarnkit/yarnconf/internal/sitexml"
+	"github.com/yarnkit/yarnkit/internal/format/sitexml"
 )
 
 // What [Config.Source] says of a value that came from no file.

@@ -1,6 +1,6 @@
 package yarnconf
 
-import "github.com/yarnkit/yarnkit/yarnconf/internal/sitexml"
+import "github.com/yarnkit/yarnkit/internal/format/sitexml"
 
 const yarnSite = "yarn-site.xml"
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/yarnkit/yarnkit/internal/format/manifest"
-	"github.com/yarnkit/yarnkit/yarnconf/internal/sitexml"
+	"github.com/yarnkit/yarnkit/internal/format/sitexml"
 )
 
 // ErrNotFound is matched by the error for a missing configuration.

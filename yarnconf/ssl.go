@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/yarnkit/yarnkit/yarnconf/internal/sitexml"
+	"github.com/yarnkit/yarnkit/internal/format/sitexml"
 )
 
 // sslFile is the outcome of reading ssl-client.xml. Its fault must not stop a program that uses no HTTPS.
