@@ -6,24 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/workerlink"
 	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 )
 
 var errDismissed = errors.New("the ApplicationMaster has dismissed this worker")
-
-// firstContact is the default patience of a worker that has never reached an ApplicationMaster. It
-// is short because only the worker's exit can tell anybody that the way is blocked.
-const firstContact = time.Minute
 
 // A finder finds the ApplicationMaster, of whichever attempt.
 type finder struct {
@@ -37,7 +31,7 @@ type finder struct {
 }
 
 func newFinder(o *Options) (*finder, error) {
-	contactLimit := cmp.Or(o.Patience, firstContact)
+	contactLimit := cmp.Or(o.Patience, workerlink.FirstContact)
 	if err := o.complete(); err != nil {
 		return nil, err
 	}
@@ -65,7 +59,9 @@ func (f *finder) find(ctx context.Context) (*session, error) {
 			return nil, fmt.Errorf("could not connect to the ApplicationMaster at %s within %v (%s); check that this host "+
 				"resolves that name to the right address, and that no firewall blocks the port", f.address, f.contactLimit, status.Convert(err).Message())
 		case patience.Err() == nil:
-			reason = errors.Join(err, f.readAddress(patience))
+			var readErr error
+			f.address, readErr = f.cluster().LatestAddress(patience, f.address)
+			reason = errors.Join(err, readErr)
 		}
 		// The longer the wait, the less often an application's workers trouble the file system.
 		if pace.Sleep(patience, min(100*time.Millisecond+time.Since(start)/4, 10*time.Second)) == nil {
@@ -76,35 +72,6 @@ func (f *finder) find(ctx context.Context) (*session, error) {
 		}
 		return nil, fmt.Errorf("no ApplicationMaster accepted this worker within %v; the last try was at %s: %w", f.Patience, f.address, reason)
 	}
-}
-
-// readAddress learns where the latest attempt listens.
-func (f *finder) readAddress(ctx context.Context) (err error) {
-	fsys, name := f.FileSystem, f.getenv(workerlink.EnvAddressFile)
-	if name == "" {
-		return nil
-	}
-	// A file system that has frozen must not keep the worker from trying the address that it has.
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	if fsys == nil {
-		fsys, name, err = hadoopfs.Open(f.Config, name, f.caller().ForStorage())
-		if err != nil {
-			return err
-		}
-		defer fsys.Close()
-	}
-	const longestAddress = 512
-	file, err := fsys.Open(ctx, name, 0, longestAddress)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(file)
-	if err == nil {
-		f.address = strings.TrimSpace(string(text))
-	}
-	return err
 }
 
 // A session is one accepted stream.

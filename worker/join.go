@@ -52,7 +52,7 @@ func Join(ctx context.Context, options Options, work func(context.Context, Membe
 
 	ctx, leave := context.WithCancelCause(ctx)
 	defer leave(nil)
-	stopWatching := f.watchApplication(ctx, leave)
+	stopWatching := f.cluster().WatchApplication(ctx, leave)
 	s, err := f.find(ctx)
 	stopWatching()
 	if err != nil {

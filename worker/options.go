@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"log/slog"
 	"net"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/yarnkit/yarnkit/auth"
@@ -47,6 +45,10 @@ func (o *Options) caller() caller.Options {
 	return caller.Options{Credentials: o.Credentials, Logger: o.Logger, Dial: o.Dial}
 }
 
+func (o *Options) cluster() workerlink.Cluster {
+	return workerlink.Cluster{Config: o.Config, Caller: o.caller(), Getenv: o.getenv, FileSystem: o.FileSystem}
+}
+
 // complete fills in the defaults.
 func (o *Options) complete() (err error) {
 	if o.getenv(workerlink.EnvAddress) == "" {
@@ -70,18 +72,4 @@ func (o *Options) getenv(name string) string {
 	return os.Getenv(name)
 }
 
-// stderrTail returns the end of the container's standard error, or nothing if that is no file.
-func (o *Options) stderrTail() []byte {
-	dir := workerlink.LogDir(o.getenv)
-	if dir == "" {
-		return nil
-	}
-	file, err := os.Open(filepath.Join(dir, "stderr"))
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	size, _ := file.Seek(0, io.SeekEnd)
-	tail, _ := io.ReadAll(io.NewSectionReader(file, max(0, size-workerlink.StderrTail), workerlink.StderrTail))
-	return tail
-}
+func (o *Options) stderrTail() []byte { return workerlink.ReadStderr(workerlink.LogDir(o.getenv)) }

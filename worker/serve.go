@@ -42,13 +42,13 @@ func Serve[In, Out any](ctx context.Context, options Options, task func(context.
 	ctx, leave := context.WithCancelCause(ctx)
 	defer leave(nil)
 	for {
-		stopWatching := f.watchApplication(ctx, leave)
+		stopWatching := f.cluster().WatchApplication(ctx, leave)
 		s, err := f.find(ctx)
 		stopWatching()
 		if err == nil {
 			err = f.serve(ctx, leave, s, encoded(task))
 		}
-		if errors.Is(err, errDismissed) || errors.Is(err, errApplicationEnded) {
+		if errors.Is(err, errDismissed) || errors.Is(err, workerlink.ErrApplicationEnded) {
 			return nil
 		}
 		if err != nil {
@@ -69,7 +69,7 @@ func (f *finder) serve(ctx context.Context, leave context.CancelCauseFunc, s *se
 	if ctx.Err() == nil && !errors.Is(reason, errDismissed) && !errors.Is(reason, errStuck) {
 		f.Logger.Warn("lost the ApplicationMaster", "error", reason)
 		final, wait = false, f.Patience
-		defer f.watchApplication(ctx, leave)()
+		defer f.cluster().WatchApplication(ctx, leave)()
 	}
 	stopped := r.awaitStop(ctx, wait)
 	switch {

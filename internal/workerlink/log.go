@@ -1,6 +1,7 @@
 package workerlink
 
 import (
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -18,6 +19,22 @@ const (
 func LogDir(getenv func(string) string) string {
 	dir, _, _ := strings.Cut(getenv("LOG_DIRS"), ",")
 	return dir
+}
+
+// ReadStderr returns the last [StderrTail] bytes of the standard error in a container's log folder, or
+// nothing if there is no such file.
+func ReadStderr(dir string) []byte {
+	if dir == "" {
+		return nil
+	}
+	file, err := os.Open(filepath.Join(dir, "stderr"))
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	size, _ := file.Seek(0, io.SeekEnd)
+	tail, _ := io.ReadAll(io.NewSectionReader(file, max(0, size-StderrTail), StderrTail))
+	return tail
 }
 
 // FileLogger returns a logger that writes warnings and main events to [LogName] in dir. It
