@@ -4,10 +4,14 @@ package process
 
 import (
 	"bytes"
+	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 )
@@ -21,7 +25,23 @@ type Group struct {
 	// through any SIGKILL, so emptying the group costs no new process.
 	leader *exec.Cmd
 	// guard stays outside the group, and kills it when its input closes.
-	guard *exec.Cmd
+	guard      *exec.Cmd
+	guardInput io.Writer
+	// ids has the group's id, and after Start that of the group which the program may make for itself.
+	ids []int
+}
+
+// Start starts the group's one main program. If that makes a group of its own, as timeout and setsid
+// do, the two count as one. The caller waits for cmd and then closes the group, before the id is reused.
+func (g *Group) Start(cmd *exec.Cmd) error {
+	if err := g.start(cmd); err != nil {
+		return err
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.ids = append(g.ids, cmd.Process.Pid)
+	_, _ = fmt.Fprintln(g.guardInput, cmd.Process.Pid) // The group works without a guard that has died.
+	return nil
 }
 
 func (g *Group) start(cmd *exec.Cmd) error {
@@ -32,12 +52,12 @@ func (g *Group) start(cmd *exec.Cmd) error {
 		if err := leader.Start(); err != nil {
 			return err
 		}
-		guard, err := startGuard(leader.Process.Pid)
+		guard, input, err := startGuard(leader.Process.Pid)
 		if err != nil {
 			_ = leader.Wait()
 			return err
 		}
-		g.leader, g.guard = leader, guard
+		g.leader, g.guard, g.guardInput, g.ids = leader, guard, input, []int{leader.Process.Pid}
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.leader.Process.Pid}
 	return cmd.Start()
@@ -45,31 +65,29 @@ func (g *Group) start(cmd *exec.Cmd) error {
 
 // bash returns a command that runs script in a new process group.
 func bash(script string) *exec.Cmd {
-	program, err := exec.LookPath("bash")
-	if err != nil {
-		program = "/bin/bash" // A container's PATH may be the user's own. A NodeManager needs this one.
-	}
-	cmd := exec.Command(program, "-c", script)
+	cmd := exec.Command(Bash(), "-c", script)
 	cmd.Env = []string{}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	return cmd
 }
 
 // startGuard returns once the guard ignores the signals that are meant for the others.
-func startGuard(group int) (*exec.Cmd, error) {
-	guard := bash("trap '' TERM QUIT; echo; read -r; kill -KILL -- -" + strconv.Itoa(group))
-	if _, err := guard.StdinPipe(); err != nil {
-		return nil, err
+// Each line of its input names one more group to kill.
+func startGuard(group int) (*exec.Cmd, io.Writer, error) {
+	guard := bash(`trap '' TERM QUIT; echo; while read -r id; do more+=" -$id"; done; kill -KILL -- -` + strconv.Itoa(group) + " $more")
+	input, err := guard.StdinPipe()
+	if err != nil {
+		return nil, nil, err
 	}
 	ready, err := guard.StdoutPipe()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if err := guard.Start(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	_, _ = ready.Read(make([]byte, 1)) // The group works without a guard that has died.
-	return guard, nil
+	return guard, input, nil
 }
 
 // mayBeRunning is false if every process of the group has exited. Only Linux's /proc can tell,
@@ -80,36 +98,57 @@ func (g *Group) mayBeRunning() bool {
 	if g.leader == nil {
 		return false
 	}
-	id := strconv.Itoa(g.leader.Process.Pid)
-	names, _ := filepath.Glob("/proc/[0-9]*/stat")
+	all := processes()
+	return len(all) == 0 || slices.ContainsFunc(all, func(p entry) bool { return !p.exited && slices.Contains(g.ids, p.group) })
+}
+
+// An entry is a row of the system's table of processes.
+type entry struct {
+	id, parent, group int
+	exited            bool
+}
+
+// processes returns nothing on a system without Linux's /proc.
+func processes() (all []entry) {
+	names, _ := filepath.Glob("/proc/[0-9]*")
 	for _, name := range names {
-		stat, _ := os.ReadFile(name) // "pid (name) state parent group ...", or nothing if it is gone
-		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-		if len(fields) > 2 && string(fields[2]) == id && string(fields[0]) != "Z" {
-			return true
+		stat, _ := os.ReadFile(name + "/stat") // "pid (name) state parent group ...", or nothing if it is gone
+		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+		if len(fields) > 2 {
+			id, _ := strconv.Atoi(filepath.Base(name))
+			parent, _ := strconv.Atoi(fields[1])
+			group, _ := strconv.Atoi(fields[2])
+			all = append(all, entry{id: id, parent: parent, group: group, exited: fields[0] == "Z"})
 		}
 	}
-	return len(names) == 0
+	return all
 }
 
 // Signal sends a signal to every process of the group.
 func (g *Group) Signal(signal syscall.Signal) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.leader != nil {
-		_ = syscall.Kill(-g.leader.Process.Pid, signal)
+	g.signal(signal)
+}
+
+func (g *Group) signal(signal syscall.Signal) {
+	for _, id := range g.ids {
+		_ = syscall.Kill(-id, signal)
 	}
 }
+
+// Resume continues the processes that are suspended, so that they can act on a signal.
+func (g *Group) Resume() { g.Signal(syscall.SIGCONT) }
 
 // Close kills every process of the group.
 func (g *Group) Close() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.leader != nil {
-		_ = syscall.Kill(-g.leader.Process.Pid, syscall.SIGKILL)
+		g.signal(syscall.SIGKILL)
 		_ = g.guard.Process.Kill()
 		_ = g.guard.Wait()
 		_ = g.leader.Wait()
-		g.leader, g.guard = nil, nil
+		g.leader, g.guard, g.guardInput, g.ids = nil, nil, nil, nil
 	}
 }
