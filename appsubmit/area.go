@@ -13,13 +13,8 @@ import (
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/caller"
+	"github.com/yarnkit/yarnkit/internal/files/staging"
 	"github.com/yarnkit/yarnkit/yarnconf"
-)
-
-const (
-	stagingKey = "yarnkit.staging-dir"
-	// noStaging is the value of stagingKey for a cluster that has no file system.
-	noStaging = "none"
 )
 
 // stagingArea says where the folders of applications are, without touching them.
@@ -32,10 +27,10 @@ func areaOf(rm *client.Client, spec Spec) stagingArea {
 	if spec.FileSystem != nil {
 		return stagingArea{spec.StagingDir, spec.FileSystem}
 	}
-	return stagingArea{location: cmp.Or(spec.StagingDir, rm.Config().Get(stagingKey))}
+	return stagingArea{location: cmp.Or(spec.StagingDir, rm.Config().Get(staging.Key))}
 }
 
-func (a stagingArea) disabled() bool { return a.location == noStaging }
+func (a stagingArea) disabled() bool { return a.location == staging.Off }
 
 // stagingRoot is an opened stagingArea.
 type stagingRoot struct {
@@ -43,20 +38,16 @@ type stagingRoot struct {
 	dir string
 }
 
-func (a stagingArea) open(ctx context.Context, rm *client.Client) (*stagingRoot, error) {
-	root := &stagingRoot{borrowed{a.custom}, a.location}
-	if a.custom == nil {
-		var err error
-		if root.FS, root.dir, err = openFS(rm, cmp.Or(a.location, "/")); err != nil {
-			return nil, fmt.Errorf("the staging folder: %w", err)
-		}
+func (a stagingArea) open(ctx context.Context, rm *client.Client) (root *stagingRoot, err error) {
+	root = &stagingRoot{borrowed{a.custom}, a.location}
+	switch {
+	case a.custom == nil:
+		root.FS, root.dir, err = staging.Open(ctx, rm.Config(), a.location, caller.Options(rm.Options()).ForStorage())
+	case a.location == "":
+		root.dir, err = staging.InHome(ctx, a.custom)
 	}
-	if a.location == "" {
-		home, err := root.Home(ctx)
-		if err != nil {
-			return nil, errors.Join(fmt.Errorf("find the home folder to stage in: %w", err), root.Close())
-		}
-		root.dir = path.Join(home, ".yarnkit-staging")
+	if err != nil {
+		return nil, err
 	}
 	return root, nil
 }
@@ -95,28 +86,8 @@ func locate(rm *client.Client, custom hadoopfs.FS, url string) (hadoopfs.FS, str
 	return openFS(rm, url)
 }
 
-// makePrivate makes a folder that only its owner can enter, and returns that owner.
-// On a store without permissions the folder has no owner, and the store's own rules guard it.
 func (r *stagingRoot) makePrivate(ctx context.Context, dir string) (owner string, err error) {
-	// What lies above the area, such as /user on a new cluster, must stay open to others.
-	if err = r.MkdirAll(ctx, path.Dir(r.dir), 0o755); err == nil {
-		err = r.MkdirAll(ctx, dir, 0o700)
-	}
-	if err != nil {
-		return "", fmt.Errorf("cannot stage in %s: %w; set %s to a folder that you can write to", r.URL(r.dir), err, stagingKey)
-	}
-	if !hadoopfs.HasPermissions(r.FS, dir) {
-		return "", nil
-	}
-	// Application ids are predictable, so in a shared area someone else may have made it first.
-	info, err := r.Stat(ctx, dir)
-	if err != nil {
-		return "", err
-	}
-	if info.Mode.Perm()&0o077 != 0 {
-		return "", fmt.Errorf("cannot stage in %s: it has the permissions %v, and must be open to its owner alone", r.URL(dir), info.Mode)
-	}
-	return info.Owner, nil
+	return staging.MakePrivate(ctx, r.FS, r.dir, dir)
 }
 
 // CheckStaging tries what [Submit] would do in the configured staging folder,
@@ -128,7 +99,7 @@ func CheckStaging(ctx context.Context, rm *client.Client) (url string, err error
 	}
 	area := areaOf(rm, Spec{})
 	if area.disabled() {
-		return "", fmt.Errorf("%s is %q: %w", stagingKey, noStaging, errors.ErrUnsupported)
+		return "", fmt.Errorf("%s is %q: %w", staging.Key, staging.Off, errors.ErrUnsupported)
 	}
 	root, err := area.open(ctx, rm)
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/files/staging"
 	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/wire/launch"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -37,7 +38,7 @@ type cache struct {
 }
 
 func newCache(root *stagingRoot, user string) *cache {
-	return &cache{root: root, dir: path.Join(root.dir, "cache-"+plainName(user))}
+	return &cache{root: root, dir: path.Join(root.dir, "cache-"+staging.PlainName(user))}
 }
 
 // place stages s from the cache, after adding it if need be. It reports false
@@ -67,7 +68,7 @@ func (c *cache) place(ctx context.Context, s *source) (bool, error) {
 		}
 	}
 	s.sum = sum
-	return true, s.upload(ctx, c.root, path.Join(dir, rand.Text()+"-"+plainName(s.base())))
+	return true, s.upload(ctx, c.root, path.Join(dir, rand.Text()+"-"+staging.PlainName(s.base())))
 }
 
 // canUse passes over uploads under way, and names by which a NodeManager would unpack wrongly.

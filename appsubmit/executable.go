@@ -11,6 +11,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/yarnkit/yarnkit/internal/files/staging"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
@@ -37,7 +38,7 @@ func executableSource(master Master, nodes platform) (*source, error) {
 			mainPackage = build.Path
 		}
 	}
-	s, err := newSource(File{Path: location, Name: plainName(path.Base(filepath.ToSlash(location))), Cached: master.Cached})
+	s, err := newSource(File{Path: location, Name: staging.PlainName(path.Base(filepath.ToSlash(location))), Cached: master.Cached})
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/files/staging"
 	"github.com/yarnkit/yarnkit/internal/format/result"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -38,7 +39,7 @@ func (a *App) StagingDir(ctx context.Context) (string, error) {
 
 func (a *App) openStaging(ctx context.Context) (root *stagingRoot, dir string, err error) {
 	if a.area.disabled() {
-		return nil, "", fmt.Errorf("%s is %q: %w", stagingKey, noStaging, errors.ErrUnsupported)
+		return nil, "", fmt.Errorf("%s is %q: %w", staging.Key, staging.Off, errors.ErrUnsupported)
 	}
 	if root, err = a.area.open(ctx, a.rm); err != nil {
 		return nil, "", err

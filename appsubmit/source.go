@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/wire/launch"
@@ -89,16 +88,6 @@ func (s *source) open() (io.ReadCloser, error) {
 		return io.NopCloser(bytes.NewReader(s.Content)), nil
 	}
 	return os.Open(s.Path)
-}
-
-var awkward = regexp.MustCompile(`[^A-Za-z0-9._-]`)
-
-// plainName keeps the end of name, whose suffix tells a NodeManager how to
-// unpack, in characters that no shell or file system minds.
-func plainName(name string) string {
-	const longest = 100
-	name = awkward.ReplaceAllString(name, "_")
-	return name[max(0, len(name)-longest):]
 }
 
 // record notes the file as a NodeManager will find it. Its time must be the

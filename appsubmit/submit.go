@@ -12,6 +12,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/internal/caller"
+	"github.com/yarnkit/yarnkit/internal/files/staging"
 	"github.com/yarnkit/yarnkit/internal/kerberos"
 	"github.com/yarnkit/yarnkit/internal/tokens"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -73,7 +74,7 @@ type submission struct {
 
 func (s *submission) run(ctx context.Context) error {
 	if s.area.disabled() && len(s.sources) > 0 {
-		return invalid("%s is %q, so the application can have no Executable, Files or Keytab", stagingKey, noStaging)
+		return invalid("%s is %q, so the application can have no Executable, Files or Keytab", staging.Key, staging.Off)
 	}
 	if found, err := s.yield(ctx); found || err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/internal/files/staging"
 )
 
 // parallelism is how many files are uploaded, examined or removed at once.
@@ -25,7 +26,7 @@ func uploadAll(ctx context.Context, root *stagingRoot, dir string, cache *cache,
 			continue
 		}
 		// The number keeps files of one name from different folders apart.
-		name := path.Join(dir, fmt.Sprintf("%d-%s", i, plainName(s.base())))
+		name := path.Join(dir, fmt.Sprintf("%d-%s", i, staging.PlainName(s.base())))
 		group.Go(func() error {
 			if s.Cached {
 				if placed, err := cache.place(ctx, s); placed || err != nil {
