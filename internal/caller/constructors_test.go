@@ -22,6 +22,7 @@ import (
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/nmclient"
+	"github.com/yarnkit/yarnkit/service"
 	"github.com/yarnkit/yarnkit/worker"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -46,6 +47,11 @@ var givenNil = map[string]func(context.Context) error{
 	"hadoopfs.Open": func(context.Context) error {
 		_, _, err := hadoopfs.Open(nil, "/a", hadoopfs.Options{})
 		return err
+	},
+	"service.Attach": func(ctx context.Context) error { return errorOf(service.Attach(ctx, nil, "a", service.Options{})) },
+	"service.List":   func(ctx context.Context) error { return errorOf(service.List(ctx, nil)) },
+	"service.Start": func(ctx context.Context) error {
+		return errorOf(service.Start(ctx, nil, service.Spec{}, service.Options{}))
 	},
 	"nmclient.New": func(context.Context) error { return errorOf(nmclient.New(nil, nil, nmclient.Options{})) },
 }
