@@ -37,8 +37,6 @@ type componentDraft struct {
 	fetches    []fetch
 }
 
-func (c Component) isService() bool { return c.Artifact.Type == ArtifactService }
-
 func (s Spec) draftComponent(c Component, at, root place) componentDraft {
 	if err := checkName(c.Name); err != nil {
 		at.in("name").fail("%w", err)
@@ -46,7 +44,7 @@ func (s Spec) draftComponent(c Component, at, root place) componentDraft {
 	c.Artifact.check(at.in("artifact"))
 	d := componentDraft{at: at, resource: c.Resource, resourceAt: at.in("resource")}
 	d.Name, d.DependsOn = c.Name, slices.Compact(slices.Sorted(slices.Values(c.Dependencies)))
-	if c.isService() {
+	if c.isService() || s.amends(c) {
 		return d
 	}
 	s.checkComponent(c, at)
@@ -63,7 +61,7 @@ func (s Spec) draftComponent(c Component, at, root place) componentDraft {
 	if d.EndsService && d.Restart == plan.Always {
 		at.in("restart_policy").warn("with ALWAYS the component never ends, so %q has no effect", endsServiceProperty)
 	}
-	interval, _ := strconv.Atoi(strings.TrimSpace(properties[intervalProperty])) // It has been checked.
+	interval := numberProperty(new(findings).root(), properties, intervalProperty, math.MaxInt32) // A fault is reported where it is set.
 	d.draftChecks(c, time.Duration(interval)*time.Second)
 	d.draftTimes(c)
 

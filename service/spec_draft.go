@@ -89,6 +89,10 @@ func (s Spec) draft(root place) (plan.Application, []componentDraft) {
 }
 
 func (s Spec) checkSize(at place) (ok bool) {
+	if len(s.Components) > maxComponents {
+		at.fail("%d components are above the limit of %d", len(s.Components), maxComponents)
+		return false
+	}
 	whole, _ := json.Marshal(s) // Plain data always encodes.
 	shared, _ := json.Marshal(s.Configuration)
 	instances := 0
@@ -100,8 +104,6 @@ func (s Spec) checkSize(at place) (ok bool) {
 	switch n := len(s.Components); {
 	case n == 0:
 		at.fail("a service needs at least one component")
-	case n > maxComponents:
-		at.fail("%d components are above the limit of %d", n, maxComponents)
 	case instances > plan.MaxInstances:
 		at.fail("%d instances are above the limit of %d", instances, plan.MaxInstances)
 	case len(whole)+n*len(shared) > maxDefinition:
@@ -143,7 +145,7 @@ func (s Spec) application(root place) plan.Application {
 // numberProperty returns a property from 1 to most, or 0 if it is not set.
 func numberProperty(at place, properties map[string]string, key string, most int) int {
 	value, set := properties[key]
-	n, err := strconv.Atoi(strings.TrimSpace(value))
+	n, err := strconv.Atoi(strings.TrimSuffix(strings.TrimSpace(value), ".0"))
 	if set && (err != nil || n < 1 || n > most) {
 		at.in(key).fail("want a whole number from 1 to %d, not %.40q", most, value)
 		return 0

@@ -7,13 +7,19 @@ import (
 	"slices"
 )
 
+func (c Component) isService() bool { return c.Artifact.Type == ArtifactService }
+
+// amends reports whether c is incomplete, but may be a change to a component of an included service.
+func (s Spec) amends(c Component) bool {
+	return c.Command == "" && slices.ContainsFunc(s.Components, Component.isService)
+}
+
 // include replaces each component whose artifact is a saved service by that service's components.
 func (s Spec) include(ctx context.Context, from sources, root place) Spec {
-	var components []Component
-	replacements := map[string][]string{}
+	own, replacements := slices.DeleteFunc(slices.Clone(s.Components), Component.isService), map[string][]string{}
+	var added []Component
 	for i, c := range s.Components {
 		if !c.isService() {
-			components = append(components, c)
 			continue
 		}
 		at := root.component(i, c.Name)
@@ -28,9 +34,13 @@ func (s Spec) include(ctx context.Context, from sources, root place) Spec {
 		for _, included := range other.Components {
 			included = other.standalone(included, at.in("artifact.id"))
 			included.Dependencies = slices.Concat(included.Dependencies, c.Dependencies)
-			components, replacements[c.Name] = append(components, included), append(replacements[c.Name], included.Name)
+			if j := slices.IndexFunc(own, func(o Component) bool { return o.Name == included.Name }); j >= 0 {
+				included, own = own[j].over(included, at), slices.Delete(own, j, j+1)
+			}
+			added, replacements[c.Name] = append(added, included), append(replacements[c.Name], included.Name)
 		}
 	}
+	components := slices.Concat(own, added)
 	// An included component may have the name of the one that it replaces, and is then meant by it.
 	for _, c := range components {
 		delete(replacements, c.Name)
@@ -59,18 +69,34 @@ func (s Spec) standalone(c Component, at place) Component {
 	}
 	inherited := maps.Clone(s.Configuration.Properties)
 	maps.DeleteFunc(inherited, func(key, _ string) bool { return !slices.Contains(componentProperties, key) })
-	own := c.Configuration
-	c.Configuration = Configuration{Properties: overlay(inherited, own.Properties), Env: overlay(s.Configuration.Env, own.Env)}
-	local := isLocalSource(c.Artifact.ID)
-	for _, file := range mergeFiles(placeFiles(s.Configuration.Files, at), placeFiles(own.Files, at)) {
-		c.Configuration.Files = append(c.Configuration.Files, file.File)
-		local = local || isLocalSource(file.Source)
-	}
-	if local {
+	c.Configuration = c.Configuration.over(Configuration{Properties: inherited, Env: s.Configuration.Env, Files: s.Configuration.Files}, at)
+	if isLocalSource(c.Artifact.ID) || slices.ContainsFunc(c.Configuration.Files, func(f File) bool { return isLocalSource(f.Source) }) {
 		at.fail("the service %s cannot be included, as its component %s has local files", s.Name, c.Name)
 	}
 	if c.isService() {
 		at.fail("the service %s cannot be included, as its component %s is another service", s.Name, c.Name)
 	}
 	return c
+}
+
+// over returns c with what it leaves out taken from base.
+func (c Component) over(base Component, at place) Component {
+	if c.Command != "" {
+		base.Count = c.Count // It is required with a command, so zero is meant.
+	}
+	c.Configuration = c.Configuration.over(base.Configuration, at)
+	for field, value := range reflect.ValueOf(&c).Elem().Fields() {
+		if value.IsZero() {
+			value.Set(reflect.ValueOf(base).FieldByIndex(field.Index))
+		}
+	}
+	return c
+}
+
+func (c Configuration) over(base Configuration, at place) Configuration {
+	both := Configuration{Properties: overlay(base.Properties, c.Properties), Env: overlay(base.Env, c.Env)}
+	for _, file := range mergeFiles(placeFiles(base.Files, at), placeFiles(c.Files, at)) {
+		both.Files = append(both.Files, file.File)
+	}
+	return both
 }

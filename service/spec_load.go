@@ -65,11 +65,18 @@ func parseSpec(data []byte, name, dir string) (Spec, error) {
 
 // applyPresence handles the fields where a zero in a file differs from nothing, which a Spec cannot tell.
 func (s *Spec) applyPresence(file yarnfile.Report, root place) {
+	if len(s.Components) > maxComponents {
+		return // The checks that follow refuse it.
+	}
 	for i := range s.Components {
 		c := &s.Components[i]
 		at := root.component(i, c.Name)
-		if count := at.in("number_of_containers"); !file.Has(count.path) && c.Artifact.Type != ArtifactService {
+		switch count := at.in("number_of_containers"); {
+		case c.isService():
+		case !file.Has(count.path) && !s.amends(*c):
 			count.fail("this field is required")
+		case file.Has(count.path) && c.Count == 0 && s.amends(*c):
+			count.fail("an included component's count can be changed to 0 only together with its launch_command")
 		}
 		surge, unavailable := file.Has(at.in("update.max_surge").path), file.Has(at.in("update.max_unavailable").path)
 		switch {
@@ -97,6 +104,7 @@ func (s *Spec) applyPresence(file yarnfile.Report, root place) {
 var (
 	outputOnly = yarnfile.Rule{}
 	anyCase    = respell(strings.ToUpper)
+	oldProps   = yarnfile.Rule{Means: "properties"}
 	misplaced  = yarnfile.Rule{Warn: "ignored here, as in Hadoop; set it in each component"}
 	ignored    = yarnfile.Rule{Warn: "not supported, and ignored"}
 )
@@ -119,8 +127,8 @@ var yarnfileRules = yarnfile.Rules{
 	},
 	reflect.TypeFor[Amount]():     {"tags": ignored, "attributes": ignored},
 	reflect.TypeFor[Artifact]():   {"uri": outputOnly, "type": anyCase},
-	reflect.TypeFor[File]():       {"type": respell(readFileType), "visibility": anyCase},
-	reflect.TypeFor[Check]():      {"type": anyCase, "artifact": ignored, "failures": {Rewrite: refuseZero}},
+	reflect.TypeFor[File]():       {"type": respell(readFileType), "visibility": anyCase, "props": oldProps},
+	reflect.TypeFor[Check]():      {"type": anyCase, "artifact": ignored, "props": oldProps, "failures": {Rewrite: refuseZero}},
 	reflect.TypeFor[Constraint](): {"type": anyCase, "scope": respell(strings.ToLower)},
 }
 

@@ -157,6 +157,7 @@ func TestParseRefusesAComponentsField(t *testing.T) {
 		constraint("node_partitions: [a], node_attributes: {os: [x, y]}"): "can combine node_partitions only",
 		constraint("type: AFFINITY_WITH_CARDINALITY, target_tags: [web], min_cardinality: 1, max_cardinality: 0"): "below min_cardinality",
 
+		file("type: JSON, dest_file: a, props: {}, properties: {}"): "given under two names",
 		file("dest_file: a"):                                                  "type: this field is required",
 		file("type: STATIC, dest_file: a"):                                    "src_file: this field is required",
 		file("type: STATIC, dest_file: ../a, src_file: a"):                    "without a folder",

@@ -329,7 +329,13 @@ func TestPlanIncludesASavedService(t *testing.T) {
 	assert.Equal(t, kv.Configuration.Env, shard.Process.Env)
 	assert.Len(t, mustParse(t, string(p.Spec)).Components, 3)
 
-	kv.Components[0].Name = "web"
-	_, _, err = s.makePlan(t.Context(), around)
+	const including = "name: shop\ncomponents:\n- {name: root, artifact: {type: SERVICE, id: kv}}\n- "
+	p, _ = mustPlan(t, mustParse(t, including+"{name: shard, restart_policy: NEVER, configuration: {env: {C: d}}}"), around)
+	shard.Restart, shard.Process.Env = plan.Never, map[string]string{"A": "b", "C": "d"}
+	assert.Equal(t, shard, p.Components[1])
+
+	_, _, err = mustParse(t, including+"{name: shart}").makePlan(t.Context(), around)
+	require.ErrorContains(t, err, "components[shart].launch_command: this field is required")
+	_, _, err = mustParse(t, including+"{name: again, artifact: {type: SERVICE, id: kv}}").makePlan(t.Context(), around)
 	require.ErrorContains(t, err, "two components have this name")
 }

@@ -1,6 +1,7 @@
 package yarnfile
 
 import (
+	"cmp"
 	"encoding"
 	"errors"
 	"fmt"
@@ -30,6 +31,8 @@ type Rules map[reflect.Type]map[string]Rule
 type Rule struct {
 	// Warn or Refuse is what to say of a field that the struct lacks, unless its value is empty.
 	Warn, Refuse string
+	// Means is the field for which this is another name.
+	Means string
 	// Rewrite changes the text of a field that the struct has, before it is decoded.
 	Rewrite func(value string) (rewritten, warning string, err error)
 }
@@ -155,12 +158,14 @@ func (d *decoder) fields(n *yaml.Node, v reflect.Value, path string) {
 		}
 	}
 	for _, p := range d.pairs(n, path, 0) {
-		name, value := p.key.Value, d.follow(p.value)
+		name, value := cmp.Or(d.rules[v.Type()][p.key.Value].Means, p.key.Value), d.follow(p.value)
 		fieldPath := strings.TrimPrefix(path+"."+name, ".")
 		field, known := fields[name]
 		rule, special := d.rules[v.Type()][name]
 		switch {
 		case d.stopped():
+		case known && d.Has(fieldPath):
+			d.fail(p.key, fieldPath, "it is given under two names")
 		case known && !isNull(value):
 			d.lines[fieldPath] = p.key.Line
 			d.value(value, field, fieldPath, rule)

@@ -86,6 +86,15 @@ func readYAML(data []byte) (*yaml.Node, *Note) {
 var (
 	yamlMessage   = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
+	// slips are common causes of a fault that the library's messages do not name.
+	slips = []struct {
+		pattern *regexp.Regexp
+		name    string
+	}{
+		{regexp.MustCompile(`(?m)^ *\t`), "a tab in its indentation"},
+		{regexp.MustCompile(`\x{a0}`), "a no-break space"},
+		{regexp.MustCompile("(?m)^```"), "a Markdown fence"},
+	}
 )
 
 func yamlFault(err error, data []byte) *Note {
@@ -96,7 +105,13 @@ func yamlFault(err error, data []byte) *Note {
 	}
 	match := yamlMessage.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(match[1]) // Some messages have none.
-	return &Note{line, "invalid YAML: " + match[2]}
+	fault := &Note{line, "invalid YAML: " + match[2]}
+	for _, slip := range slips {
+		if at := slip.pattern.FindIndex(data); at != nil {
+			fault.Text += fmt.Sprintf(" (line %d has %s)", lineAt(data, at[0]), slip.name)
+		}
+	}
+	return fault
 }
 
 func lineAt(data []byte, offset int) int {
