@@ -100,6 +100,16 @@ func TestParseSkipsWhatAStatusAdds(t *testing.T) {
 	assert.Equal(t, mustParse(t, webWith()+"\nlifetime: -1"), mustParse(t, status))
 }
 
+func TestParseReadsAStatusBack(t *testing.T) {
+	s := mustParse(t, webWith("ports: [http]"))
+	data, err := json.Marshal(Status{
+		Spec: s, State: "STABLE", Reason: "none", Launched: time.Unix(1, 0), TrackingURL: "http://rm/", Events: []Event{{Text: "started"}},
+		Components: []ComponentStatus{{Component: s.Components[0], Reason: "none", Instances: []Instance{{Name: "web-0"}}}},
+	})
+	require.NoError(t, err)
+	assert.Equal(t, s, mustParse(t, string(data)))
+}
+
 func TestParseWarnsOfWhatItDrops(t *testing.T) {
 	s := mustParse(t, webWith("resource:", "  cpus: 1.5", "  additional: {gpu: {value: 1, tags: [a], attributes: {}}}")+"\ndocker_client_config: /c.json")
 	assert.Equal(t, []string{

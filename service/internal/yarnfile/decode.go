@@ -22,6 +22,7 @@ const (
 	// maxExpanded bounds what aliases can make of a file. Each value costs its length and valueCost.
 	maxExpanded, valueCost = 8 * MaxSize, 8
 	maxMergeDepth, maxPath = 32, 1000
+	maxItems               = 10_000
 )
 
 // Rules holds the fields that need special treatment, by struct type and name in the file.
@@ -121,6 +122,8 @@ func (d *decoder) value(n *yaml.Node, v reflect.Value, path string, rule Rule) {
 		d.fields(n, v, path)
 	case v.Kind() == reflect.Map:
 		d.entries(n, v, path)
+	case v.Kind() == reflect.Slice && len(n.Content) > maxItems:
+		d.fail(n, path, "%d items are above the limit of %d", len(n.Content), maxItems)
 	case v.Kind() == reflect.Slice:
 		d.items(n, v, path)
 	default:
