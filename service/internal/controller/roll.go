@@ -10,14 +10,31 @@ func (c *Controller) shrink(now time.Time, comp *component) {
 	all := c.ending != nil && !slices.ContainsFunc(c.components, func(other *component) bool {
 		return slices.Contains(other.spec.DependsOn, comp.spec.Name) && c.wanted.Plan.Component(other.spec.Name) != nil && other.hasInstances()
 	})
+	standIns := comp.standIns()
 	for _, s := range comp.slots {
 		for _, in := range s.instances {
 			neverRan := !in.Assigned && !in.unconfirmed
-			if all || !s.wanted || s.Outcome != "" || neverRan && (c.ending != nil || !in.isCurrent()) {
+			switch {
+			case !all && !s.wanted && in.Phase == Ready && standIns > 0:
+				standIns--
+			case all || !s.wanted || s.Outcome != "" || neverRan && (c.ending != nil || !in.isCurrent()):
 				c.retire(now, in)
 			}
 		}
 	}
+}
+
+// standIns returns how many instances without a slot should stay, because those with one are not ready.
+func (comp *component) standIns() int {
+	room := comp.spec.Count + comp.spec.Update.MaxSurge
+	for _, s := range comp.slots {
+		for _, in := range s.instances {
+			if s.wanted && !in.isLeaving() {
+				room--
+			}
+		}
+	}
+	return min(room, -comp.budget().spare)
 }
 
 // A budget is how far a component is from the limits of its update.
