@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/yarnkit/yarnkit/internal/format/containerlist"
+	"github.com/yarnkit/yarnkit/internal/format/instancename"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -45,7 +46,7 @@ type Query struct {
 }
 
 // bookkeeping names the files in a log folder that the container's program did not write.
-var bookkeeping = []string{"launch_container.sh", "directory.info", "prelaunch.out", containerlist.FileName}
+var bookkeeping = []string{"launch_container.sh", "directory.info", "prelaunch.out", containerlist.FileName, instancename.FileName}
 
 func (q Query) check(app yarn.ApplicationID) error {
 	if q.Tail < 0 {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,7 +85,7 @@ func (c *cli) logger() *slog.Logger {
 }
 
 func (c *cli) connectTo(conf *yarnconf.Config, opts client.Options) (*client.Client, error) {
-	opts.Logger = c.logger()
+	opts.Logger = cmp.Or(opts.Logger, c.logger())
 	rm, err := client.New(conf, opts)
 	if err != nil {
 		return nil, err

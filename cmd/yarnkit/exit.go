@@ -7,6 +7,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/service"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -29,9 +30,9 @@ const exitCodeHelp = `Exit codes:
   0    done                             6    no configuration, or no cluster answers
   1    any other error                  7    not logged in, or not allowed
   2    wrong command line               8    logs or output are incomplete
-  3    the application failed           124  --timeout passed
+  3    the application or update failed 124  --timeout passed
   4    the application was killed       130  interrupted
-  5    no such application, queue, key or file`
+  5    no such application, service, queue, key or file`
 
 // codedError is an error that names its own exit code.
 type codedError struct {
@@ -59,6 +60,8 @@ func exitCode(err error) int {
 	}{
 		{yarn.ErrApplicationNotFound, exitNotFound},
 		{yarn.ErrQueueNotFound, exitNotFound},
+		{service.ErrNotFound, exitNotFound},
+		{service.ErrRolledBack, exitAppFailed},
 		{yarn.ErrAccessDenied, exitDenied},
 		{yarn.ErrInvalidToken, exitDenied},
 		{auth.ErrKerberos, exitDenied},

@@ -17,9 +17,11 @@ import (
 
 	runner "github.com/yarnkit/yarnkit/cmd/yarnkit/internal/run"
 	"github.com/yarnkit/yarnkit/internal/text"
+	"github.com/yarnkit/yarnkit/service"
 )
 
 func main() {
+	service.Main()
 	runner.PlayRole()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the program at once.
@@ -97,6 +99,7 @@ func (c *cli) rootCommand() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Applications:", []*cobra.Command{c.runCommand(), c.appsCommand(), c.statusCommand(), c.waitCommand(), c.killCommand(), c.logsCommand(), c.whyCommand()}},
+		{"Long-running services:", []*cobra.Command{c.serviceCommand()}},
 		{"The cluster:", []*cobra.Command{c.nodesCommand(), c.queuesCommand(), c.fsCommand()}},
 		{"This machine:", []*cobra.Command{c.configCommand(), c.doctorCommand(), c.localCommand()}},
 	} {

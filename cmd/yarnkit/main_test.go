@@ -17,11 +17,13 @@ import (
 
 	"github.com/yarnkit/yarnkit/applogs"
 	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/service"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarntest"
 )
 
 func TestMain(m *testing.M) {
+	service.Main()
 	yarntest.StandIn(main)
 	goleak.VerifyTestMain(m)
 }

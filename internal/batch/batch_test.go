@@ -67,8 +67,8 @@ func TestProgressStaysBelowMessagesOnATerminal(t *testing.T) {
 	var out strings.Builder
 	d := &display{out: &out, terminal: true}
 	d.onUpload(appsubmit.Upload{Sent: 1 << 20, Total: 3 << 20})
-	d.say("a message")
-	d.clear()
+	d.Say("a message")
+	d.Clear()
 	shown := strings.NewReplacer("\r\x1b[K", "|", "\x1b[?7l", "", "\x1b[?7h", "").Replace(out.String())
 	require.Equal(t, "|uploading: 1 of 3 MB|a message\n|uploading: 1 of 3 MB|", shown)
 }

@@ -73,7 +73,7 @@ func (s Submitter) Run(ctx context.Context, spec appsubmit.Spec) (exitCode int, 
 	}
 	defer release()
 	display := newDisplay(s.Stderr, s.Local)
-	defer display.clear()
+	defer display.Clear()
 	options := client.Options{Logger: slog.New(slog.NewTextHandler(display, &slog.HandlerOptions{Level: s.Level}))}
 	if s.Keytab != "" && !s.Local {
 		if options.Credentials, err = auth.FromKeytab(s.Principal, s.Keytab); err != nil {
@@ -98,14 +98,14 @@ func (s Submitter) Run(ctx context.Context, spec appsubmit.Spec) (exitCode int, 
 		return 0, withBuildAdvice(err)
 	}
 	if s.Detach {
-		display.clear()
+		display.Clear()
 		_, err := fmt.Fprintln(s.Stdout, app.ID())
 		s.adviseOnWait(display, app.ID())
 		return 0, err
 	}
 	display.onSubmitted(app)
 	report, verdict := app.Watch(ctx, display.onStatus)
-	display.clear()
+	display.Clear()
 	if !report.State.Ended() {
 		return 0, abandon(ctx, app, display, verdict)
 	}
@@ -127,25 +127,25 @@ func (s Submitter) adviseOnWait(display *display, id yarn.ApplicationID) {
 	if s.FailedFile != "" {
 		flags += fmt.Sprintf(" --failed %q", s.FailedFile)
 	}
-	display.say("To collect the output: yarnkit wait%s %v", flags, id)
+	display.Say("To collect the output: yarnkit wait%s %v", flags, id)
 }
 
 // abandon kills an application whose submitter was interrupted, unless it is another submitter's.
 // If only the cluster is out of reach, the work goes on.
 func abandon(ctx context.Context, app *appsubmit.App, display *display, cause error) error {
 	if ctx.Err() == nil || app.Existing() {
-		display.say("%v is left running. To collect its output: yarnkit wait %[1]v", app.ID())
+		display.Say("%v is left running. To collect its output: yarnkit wait %[1]v", app.ID())
 		return cause
 	}
 	reason := "its submitter was interrupted"
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		reason = "it ran out of time"
 	}
-	display.say("killing %v", app.ID())
+	display.Say("killing %v", app.ID())
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), killTimeout)
 	defer cancel()
 	if err := app.Kill(ctx, reason); err != nil {
-		display.say("%v may still be running: %v", app.ID(), err)
+		display.Say("%v may still be running: %v", app.ID(), err)
 	} else {
 		_ = app.RemoveResult(ctx) // What its workers have stored would expire anyway.
 	}

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/yarnkit/yarnkit/internal/text"
+	"github.com/yarnkit/yarnkit/service"
+)
+
+// A watcher shows the progress of changes: one line on a terminal, and elsewhere a line for each event.
+type watcher struct {
+	screen *text.Screen
+	start  time.Time
+
+	mu   sync.Mutex
+	last service.Status
+	// told holds the events that are not to be shown again.
+	told map[string]bool
+}
+
+func newWatcher(screen *text.Screen) *watcher {
+	return &watcher{screen: screen, start: time.Now(), told: map[string]bool{}}
+}
+
+func (w *watcher) show(status service.Status) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	first := w.last.State == ""
+	var news []string
+	if status.State == service.StateAccepted && w.last.State != status.State {
+		news = append(news, fmt.Sprintf("submitted %v", status.ID))
+	}
+	for _, event := range status.Events {
+		// Only the first status is cut off by time, since the cluster's clock may differ from this one.
+		key := fmt.Sprint(event.Time.UnixNano(), event.Text)
+		if !w.told[key] && (!first || event.Time.After(w.start)) {
+			news = append(news, event.Text)
+		}
+		w.told[key] = true
+	}
+	// A rollback is an event too, and then the command's error.
+	if status.Reason != "" && status.Reason != w.last.Reason && isStarting(status.State) {
+		news = append(news, "waiting: "+status.Reason)
+	}
+	w.last = status
+
+	if !w.screen.Terminal {
+		for _, line := range news {
+			w.screen.Say("%s", line)
+		}
+	} else if len(news) > 0 {
+		w.screen.Show(text.Line(summary(status) + "; " + news[len(news)-1]))
+	} else {
+		w.screen.Show(summary(status))
+	}
+}
+
+func isStarting(state service.State) bool {
+	return state == service.StateAccepted || state == service.StateStarted
+}
+
+// explain says what becomes of a change whose wait was cut short, and gives failing instances their exit code.
+func (w *watcher) explain(ctx context.Context, err error) error {
+	failing := func(c service.ComponentStatus) bool { return c.Reason != "" }
+	switch {
+	case ctx.Err() != nil && w.last.State == "":
+		w.screen.Say("The change may not have been stored. To find out: yarnkit service list")
+	case ctx.Err() != nil:
+		w.screen.Say("The change goes on. To see how it goes: yarnkit service status %s", w.last.Name)
+	case exitCode(err) != exitError || errors.Is(err, service.ErrSuperseded):
+	case w.last.State == service.StateFailed || slices.ContainsFunc(w.last.Components, failing):
+		return &codedError{exitAppFailed, err}
+	}
+	return err
+}
+
+// sentences is a log handler for people, which leaves out the time and the quoting.
+type sentences struct {
+	screen *text.Screen
+	attrs  []slog.Attr
+}
+
+func (sentences) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
+
+func (s sentences) WithGroup(string) slog.Handler { return s }
+
+func (s sentences) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return sentences{s.screen, slices.Concat(s.attrs, attrs)}
+}
+
+func (s sentences) Handle(_ context.Context, record slog.Record) error {
+	var details []string
+	for _, attr := range slices.AppendSeq(slices.Clip(s.attrs), record.Attrs) {
+		details = append(details, fmt.Sprintf("%s: %v", attr.Key, attr.Value.Resolve()))
+	}
+	if len(details) > 0 {
+		record.Message += " (" + strings.Join(details, ", ") + ")"
+	}
+	s.screen.Say("yarnkit: warning: %s", record.Message)
+	return nil
+}
