@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,25 @@ type logsFlags struct {
 	containers        []string
 	masters, workers  bool
 	follow, list, raw bool
+	// instanceOf, if set, gives the name of a service's instance, or nothing.
+	instanceOf func(yarn.ContainerID) string
+}
+
+// addTo adds the flags that the logs of an application and of a service have in common.
+func (f *logsFlags) addTo(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVarP(&f.follow, "follow", "f", false, "print lines as they come, until the application ends")
+	flags.BoolVar(&f.raw, "raw", false, "leave out headings and prefixes, and keep each file in one piece")
+	flags.BoolVar(&f.masters, "masters", false, "only the ApplicationMasters")
+	flags.StringSliceVar(&f.query.Files, "file", nil, "only the files with these `names` or patterns; '*' includes YARN's own")
+	flags.Int64Var(&f.query.Tail, "tail", 0, "only the last `bytes` of each file")
+}
+
+func (f logsFlags) instance(id yarn.ContainerID) string {
+	if f.instanceOf == nil {
+		return ""
+	}
+	return f.instanceOf(id)
 }
 
 func (c *cli) logsCommand() *cobra.Command {
@@ -38,15 +58,11 @@ func (c *cli) logsCommand() *cobra.Command {
   yarnkit logs --masters --file stderr --tail 4096 application_1700000000000_0042
   yarnkit logs --workers --file stdout --raw application_1700000000000_0042 > results.txt`,
 	}
+	f.addTo(cmd)
 	flags := cmd.Flags()
-	flags.BoolVarP(&f.follow, "follow", "f", false, "print lines as they come, until the application ends")
 	flags.BoolVarP(&f.list, "list", "l", false, "list the files and their sizes")
-	flags.BoolVar(&f.raw, "raw", false, "leave out headings and prefixes, and keep each file in one piece")
 	flags.StringSliceVarP(&f.containers, "container", "c", nil, "only the containers with these `ids`")
-	flags.BoolVar(&f.masters, "masters", false, "only the ApplicationMasters")
 	flags.BoolVar(&f.workers, "workers", false, "all but the ApplicationMasters")
-	flags.StringSliceVar(&f.query.Files, "file", nil, "only the files with these `names` or patterns; '*' includes YARN's own")
-	flags.Int64Var(&f.query.Tail, "tail", 0, "only the last `bytes` of each file")
 	flags.StringVar(&f.query.Owner, "owner", "", "the `user` who submitted it, if the cluster no longer remembers")
 	cmd.MarkFlagsMutuallyExclusive("masters", "workers")
 	cmd.MarkFlagsMutuallyExclusive("list", "follow")
@@ -113,6 +129,7 @@ func (f logsFlags) toQuery(app yarn.ApplicationID) (applogs.Query, error) {
 
 // logLine is what --json prints for each line.
 type logLine struct {
+	Instance  string `json:",omitempty"`
 	Container yarn.ContainerID
 	File      string
 	Offset    int64
@@ -140,15 +157,16 @@ func (c *cli) logPrinter(f logsFlags) func(applogs.Chunk) error {
 	switch {
 	case c.json:
 		printer = applogs.Lines(func(line applogs.Chunk) error {
-			return out.json(logLine{line.Container, line.File, line.Offset, string(line.Data)})
+			return out.json(logLine{f.instance(line.Container), line.Container, line.File, line.Offset, string(line.Data)})
 		})
 	case f.raw && !out.terminal:
 		printer = content
 	case f.raw:
 		printer = applogs.Lines(content)
-	case f.follow:
+	case f.follow || f.instanceOf != nil:
 		printer = applogs.Lines(func(line applogs.Chunk) error {
-			fmt.Fprint(out, out.paint(yellow, shortName(line.Container)+" "+text.Line(line.File)+" |"), " ")
+			label := cmp.Or(f.instance(line.Container), shortName(line.Container))
+			fmt.Fprint(out, out.paint(yellow, text.Line(label+" "+line.File)+" |"), " ")
 			err := content(line)
 			if line.Data[len(line.Data)-1] != '\n' {
 				fmt.Fprintln(out)
@@ -213,8 +231,10 @@ func (c *cli) reportGaps(gaps []applogs.Gap) error {
 	for _, gap := range gaps {
 		c.note("yarnkit: %s", gap)
 	}
-	if slices.ContainsFunc(gaps, func(gap applogs.Gap) bool { return gap.Reason != applogs.ReasonRunning }) {
+	if slices.ContainsFunc(gaps, isLoss) {
 		return &codedError{exitIncomplete, errors.New("the logs may be incomplete")}
 	}
 	return nil
 }
+
+func isLoss(gap applogs.Gap) bool { return gap.Reason != applogs.ReasonRunning }

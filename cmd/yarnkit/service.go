@@ -39,7 +39,7 @@ func (c *cli) serviceCommand() *cobra.Command {
 	}
 	s := &services{cli: c, screen: &text.Screen{Out: c.stderr, Terminal: isTerminal(c.stderr)}}
 	cmd.AddCommand(s.startCommand(), s.updateCommand(), s.scaleCommand(), s.restartCommand(), s.stopCommand(), s.destroyCommand(),
-		s.listCommand(), s.statusCommand(), s.endpointsCommand())
+		s.listCommand(), s.statusCommand(), s.endpointsCommand(), s.logsCommand())
 	return cmd
 }
 

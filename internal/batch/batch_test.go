@@ -65,7 +65,8 @@ func TestOnlyALoadersComplaintGetsBuildAdvice(t *testing.T) {
 
 func TestProgressStaysBelowMessagesOnATerminal(t *testing.T) {
 	var out strings.Builder
-	d := &display{out: &out, terminal: true}
+	d := newDisplay(&out, false)
+	d.Terminal = true
 	d.onUpload(appsubmit.Upload{Sent: 1 << 20, Total: 3 << 20})
 	d.Say("a message")
 	d.Clear()
