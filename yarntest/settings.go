@@ -18,6 +18,7 @@ import (
 func (c *Cluster) settings(config embedded.Config, extra map[string]string) map[string]string {
 	settings := map[string]string{
 		"yarn.node-labels.enabled":                 strconv.FormatBool(len(config.Partitions) > 0),
+		"yarn.nodemanager.vmem-check-enabled":      "false",
 		"yarn.resourcemanager.am.max-attempts":     strconv.Itoa(config.MaxAttempts),
 		"yarn.scheduler.minimum-allocation-mb":     strconv.FormatInt(config.MinResource.MemoryMB, 10),
 		"yarn.scheduler.minimum-allocation-vcores": strconv.FormatInt(config.MinResource.VCores, 10),

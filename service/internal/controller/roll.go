@@ -68,7 +68,7 @@ func (comp *component) budget() budget {
 
 // isAvailable reports whether an update may count on the instance.
 func (in *instance) isAvailable() bool {
-	return in.Phase == Ready && in.linked && (in.proven || !in.isCurrent())
+	return in.Phase == Ready && in.linked && in.proven
 }
 
 // roll fills a component's empty slots, and replaces its outdated instances as fast as its budget allows.
@@ -109,7 +109,9 @@ func (c *Controller) roll(now time.Time, comp *component) {
 		}
 	}
 	for _, s := range comp.slots {
-		if b.pairs > 0 && len(s.instances) > 0 && fill(s) {
+		// A slot that pauses after a failure keeps its turn, so that a bad version is tried on no others.
+		pausing := s.wanted && s.Failures > 0 && s.current() == nil
+		if b.pairs > 0 && len(s.instances) > 0 && (fill(s) || pausing) {
 			b.pairs--
 		}
 		c.retireOthers(now, s, &b)

@@ -55,6 +55,9 @@ func TestSeeds(t *testing.T) {
 					t.Logf("  %d: %s, version %s, container %d; %s", row.Number, row.Phase, row.Version, row.Container.Seq, row.Note())
 				}
 			}
+			for _, c := range s.containers {
+				t.Logf("container %d of %s: linked %v, end %v", c.ID.Seq, c.component, c.linked, c.end)
+			}
 			t.Fatalf("seed %d, at %d s: %s", seed, s.now.Unix()-1e9, fmt.Sprintf(format, args...))
 		})
 		s.run()
@@ -150,7 +153,8 @@ func (s *scenario) nextPlan(behaviour string) *plan.Service {
 func (s *scenario) update(behaviour string) {
 	s.plan = s.nextPlan(behaviour)
 	for name := range s.floor {
-		if spec := s.plan.Component(name); spec != nil {
+		// A rollback may lower the count too, to that of a plan from before the changes under way.
+		if spec := s.plan.Component(name); spec != nil && (behaviour == serves || s.isSettled()) {
 			s.lowerFloor(name, spec.Count, spec.Update.MaxUnavailable)
 		} else {
 			s.floor[name] = 0

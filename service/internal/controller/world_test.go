@@ -317,7 +317,7 @@ func (w *world) write() {
 		w.record, w.writing, w.news = *w.writing, nil, true
 		w.c.Published(w.now, w.record.serial)
 	}
-	if w.writing == nil && w.c.Serial() != w.record.serial {
+	if w.writing == nil && (w.c.Serial() != w.record.serial || w.applied != w.record.applied) {
 		w.writing = &record{w.c.Snapshot(), w.applied, w.c.Serial(), w.within(time.Second)}
 	}
 }

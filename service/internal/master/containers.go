@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"path"
 	"slices"
 	"time"
 
@@ -72,10 +73,7 @@ func (m *master) launch(launches []controller.Launch) {
 		own, err := m.files.describe(m.life, batch, l.Container.Files)
 		blameless := isOutage(err)
 		if err == nil {
-			launch := m.Supervisor
-			launch.Files, launch.Env = slices.Concat(launch.Files, own), maps.Clone(launch.Env)
-			maps.Copy(launch.Env, l.Container.Env)
-			err = m.nm.StartAsync(l.Granted, launch)
+			err = m.nm.StartAsync(l.Granted, m.supervisorWith(own, l.Container.Env))
 		}
 		if err != nil {
 			m.tell(func(c *controller.Controller, now time.Time) {
@@ -83,6 +81,21 @@ func (m *master) launch(launches []controller.Launch) {
 			})
 		}
 	}
+}
+
+// supervisorWith returns the launch of a supervisor, with a component's files and variables.
+func (m *master) supervisorWith(own []yarn.LocalFile, env map[string]string) yarn.Launch {
+	l := m.Supervisor
+	l.Files, l.Env = slices.Concat(l.Files, own), maps.Clone(l.Env)
+	maps.Copy(l.Env, env)
+	// The component's files come first, if one has the name of this program.
+	program := path.Base(l.Args[0])
+	isProgram := func(f yarn.LocalFile) bool { return f.Name == program }
+	if i := slices.IndexFunc(m.Supervisor.Files, isProgram); i >= 0 && (program == "conf" || slices.ContainsFunc(own, isProgram)) {
+		l.Files[i].Name = "yarnkit-supervisor"
+		l.Args = slices.Concat([]string{"./" + l.Files[i].Name}, l.Args[1:])
+	}
+	return l
 }
 
 func (m *master) onAllocated(_ context.Context, allocations []amrmclient.Allocation) {
