@@ -1,16 +1,12 @@
 package appmaster
 
 import (
-	"crypto/rand"
-	"log/slog"
 	"net/http"
-	"net/url"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/yarnkit/yarnkit/appmaster/internal/statuspage"
-	"github.com/yarnkit/yarnkit/internal/web"
+	"github.com/yarnkit/yarnkit/internal/am/tracking"
 	"github.com/yarnkit/yarnkit/internal/workerlink"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -50,8 +46,7 @@ func (h *history) add(i incident) {
 	h.incidents = h.incidents[max(0, len(h.incidents)-maxIncidents):]
 }
 
-// serveStatus returns the page's URL. An ApplicationMaster cannot tell the web proxy from any other
-// caller, so the page has a secret path that only the ResourceManager is told.
+// serveStatus returns the page's URL.
 func (m *Master) serveStatus() (string, error) {
 	if m.options.NoStatusPage {
 		return "", nil
@@ -60,19 +55,11 @@ func (m *Master) serveStatus() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	path := "/" + rand.Text() + "/"
-	server := &http.Server{
-		Handler:     statuspage.Handler(path, m.snapshot, m.waitingReport),
-		ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute,
-		ErrorLog: slog.NewLogLogger(m.log.Handler(), slog.LevelWarn),
-	}
-	var serving sync.WaitGroup
-	serving.Go(func() { _ = server.Serve(listener) })
-	m.onClose(func() {
-		_ = server.Close()
-		serving.Wait()
+	url, stop := tracking.Serve(listener, address, m.log, func(path string) http.Handler {
+		return statuspage.Handler(path, m.snapshot, m.waitingReport)
 	})
-	return "http://" + address + path, nil
+	m.onClose(stop)
+	return url, nil
 }
 
 func (m *Master) snapshot() statuspage.Page {
@@ -97,11 +84,6 @@ func (m *Master) snapshot() statuspage.Page {
 	return page
 }
 
-// logsURL returns the NodeManager's page for a container's logs.
 func (m *Master) logsURL(c yarn.Container) string {
-	if c.WebAddress == "" {
-		return ""
-	}
-	page := url.URL{Scheme: web.YARNScheme(m.options.Config), Host: c.WebAddress}
-	return page.JoinPath("node/containerlogs", c.ID.String(), m.options.Credentials.User()).String()
+	return tracking.LogsURL(m.options.Config, m.options.Credentials.User(), c.WebAddress, c.ID)
 }

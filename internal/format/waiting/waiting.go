@@ -1,4 +1,4 @@
-// Package waiting is the format in which an ApplicationMaster of package appmaster says what it
+// Package waiting is the format in which an ApplicationMaster of yarnkit says what it
 // waits for. The ResourceManager cannot know these things, so client.Client.Explain asks.
 //
 // The ApplicationMaster serves a [Report] as JSON, at its tracking URL followed by [Path].
