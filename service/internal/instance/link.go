@@ -127,14 +127,20 @@ func (l *link) find(ctx context.Context, first bool) (*session, error) {
 	moved := make(chan string)
 	reading.Go(func() { l.followAddress(search, known, moved) })
 
+	trouble := "no answer"
 	for {
-		try, abandon := context.WithTimeout(search, acceptLimit)
+		limit := acceptLimit
+		if first {
+			limit = min(limit, workerlink.FirstContact-time.Since(start))
+		}
+		try, abandon := context.WithTimeout(search, limit)
 		var s *session
 		var err error
 		address, tried := l.address, make(chan struct{})
 		go func() {
 			defer close(tried)
-			if s, err = l.attach(ctx, try, address); err != nil && !errors.Is(err, errDismissed) {
+			if s, err = l.attach(ctx, try, address); err != nil && !errors.Is(err, errDismissed) && try.Err() == nil {
+				trouble = status.Convert(err).Message()
 				_ = pace.Sleep(try, searchPause(time.Since(start)))
 			}
 		}()
@@ -151,7 +157,7 @@ func (l *link) find(ctx context.Context, first bool) (*session, error) {
 			return nil, context.Cause(search)
 		case first && time.Since(start) >= workerlink.FirstContact:
 			return nil, failure{fmt.Errorf("the ApplicationMaster at %s did not accept this container within %v (%s); check that this host "+
-				"resolves that name to the right address, and that no firewall blocks the port", address, workerlink.FirstContact, status.Convert(err).Message())}
+				"resolves that name to the right address, and that no firewall blocks the port", address, workerlink.FirstContact, trouble)}
 		}
 	}
 }

@@ -94,7 +94,8 @@ func TestALinkWithNoFirstContactGivesUp(t *testing.T) {
 		err := <-newWorld(t, nil).left
 		assert.ErrorContains(t, err, "at first:1 did not accept this container within 1m0s")
 		assert.ErrorAs(t, err, new(failure))
-		assert.Less(t, time.Since(start), 70*time.Second)
+		assert.ErrorContains(t, err, "deadline exceeded")
+		assert.Equal(t, time.Minute, time.Since(start))
 	})
 }
 

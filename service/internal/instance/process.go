@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/yarnkit/yarnkit/internal/format/instancename"
 	"github.com/yarnkit/yarnkit/internal/process"
 	"github.com/yarnkit/yarnkit/internal/workerlink"
 	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
@@ -40,6 +41,11 @@ func (s *supervisor) supervise() outcome {
 		return s.notStarted(nil)
 	}
 	a := s.assignment.Load()
+	if s.logDir != "" {
+		if err := instancename.Write(s.logDir, instanceName(a.Identity)); err != nil {
+			s.log.Warn("could not label the logs with the instance's name", "error", err)
+		}
+	}
 	ports, release, err := reservePorts(a.Process.Ports)
 	if err != nil {
 		return s.notStarted(err)

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/yarnkit/yarnkit/auth"
+	"github.com/yarnkit/yarnkit/internal/format/instancename"
 	"github.com/yarnkit/yarnkit/internal/format/manifest"
 	"github.com/yarnkit/yarnkit/internal/workerlink/pb"
 	"github.com/yarnkit/yarnkit/service/internal/plan"
@@ -38,6 +39,7 @@ func TestAProcessGetsItsSurroundings(t *testing.T) {
 	assert.Equal(t, "127.0.1.1", report.GetIp())
 	want := fmt.Sprintf("web-2 2 my-web shop %[1]d %[2]s %[3]s %[3]s [] k=db.example:%[1]d", report.GetPorts()["my-http"], containerID, c.dir)
 	assert.Equal(t, want, c.read("stdout"))
+	assert.Equal(t, "web-2", c.read(instancename.FileName))
 	assert.Zero(t, c.dismiss())
 }
 

@@ -106,6 +106,7 @@ func TestACommandRunsAsTyped(t *testing.T) {
 		"cat <<END\nit's ${WORD}\nEND\necho '${WORD}'":             "it's a  b\na  b",
 		"cat <<-'END'\n\tit's ${WORD} $WORD\n\tEND\necho ${WORD}":  "it's a  b $WORD\na b",
 		"n=1; echo $((1<<n))\ncat <<<'${WORD}'":                    "2\na  b",
+		`echo 'id=${COMPONENT_ID}' $'${WORD}\t\'\${WORD}' ""`:      "id=2 a  b\t'\\${WORD} ",
 		// These were written for a NodeManager.
 		`for i in 1 2; do echo \$i; done`:        "1\n2",
 		`echo \"$WORD\" '$NODE' {{NODE}}`:        "a  b n1 n1",

@@ -9,6 +9,8 @@ import (
 var (
 	placeholderOrMarker = regexp.MustCompile(placeholderPattern + `|` + markerPattern)
 	hereDocumentStart   = regexp.MustCompile(`^<<-?[ \t]*(['"\\]?)(` + namePattern + `)['"]?`)
+	dollarQuoted        = regexp.MustCompile(`(?s)^\$'(\\.|[^'\\])*'`)
+	escapeOrRun         = regexp.MustCompile(`(?s)\\.|[^\\]+`)
 )
 
 // Script returns the bash script for a command.
@@ -26,6 +28,10 @@ func (s *Scope) Script(command string) string {
 		case singleQuotes:
 			// Stepping out of the quotes keeps the value from the list of processes.
 			script.WriteString(s.replaceVariables(part.text, func(name, _ string) string { return `'"${` + name + `}"'` }))
+		case dollarQuotes:
+			script.WriteString(escapeOrRun.ReplaceAllStringFunc(part.text, func(run string) string {
+				return s.replaceVariables(run, func(name, _ string) string { return `'"${` + name + `}"$'` })
+			}))
 		case quotedDocument:
 			script.WriteString(s.replaceVariables(part.text, func(_, value string) string { return value }))
 		case expanded:
@@ -64,6 +70,7 @@ type quoting int
 const (
 	expanded quoting = iota
 	singleQuotes
+	dollarQuotes   // $'...'
 	quotedDocument // a here-document whose delimiter is quoted
 )
 
@@ -115,8 +122,6 @@ func (s *splitter) step(rest string) {
 	}
 }
 
-var escapingQuotes = regexp.MustCompile(`(?s)^\$'(\\.|[^'\\])*'`)
-
 func (s *splitter) stepUnquoted(rest string) {
 	switch c := rest[0]; {
 	case c == '\'':
@@ -124,8 +129,8 @@ func (s *splitter) stepUnquoted(rest string) {
 		s.at++
 		s.take(len(text), singleQuotes)
 		s.at++
-	case strings.HasPrefix(rest, "$'"):
-		s.at += max(1, len(escapingQuotes.FindString(rest)))
+	case c == '$' && dollarQuoted.MatchString(rest):
+		s.take(len(dollarQuoted.FindString(rest)), dollarQuotes)
 	case c == '#' && (s.at == 0 || strings.ContainsRune(" \t\n;&|(", rune(s.script[s.at-1]))):
 		comment, _, _ := strings.Cut(rest, "\n")
 		s.at += len(comment)
