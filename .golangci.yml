@@ -44,7 +44,7 @@ linters:
           files: ["!$test", "${base-path}/yarnconf/*.go"]
           list-mode: lax
           deny: *upward
-          allow: [github.com/yarnkit/yarnkit/yarnconf/internal, *internal, *yarn, &protocol github.com/yarnkit/yarnkit/protocol$]
+          allow: [*internal, *yarn, &protocol github.com/yarnkit/yarnkit/protocol$]
         auth:
           files: ["!$test", "${base-path}/auth/*.go"]
           list-mode: lax
@@ -94,6 +94,11 @@ linters:
           files: ["!$test", "${base-path}/job/*.go"]
           list-mode: lax
           deny: [{pkg: github.com/yarnkit/yarnkit/cmd, desc: it is not below this package}, {pkg: github.com/yarnkit/yarnkit/hadoopfs/s3, desc: only programs that import S3 link it}]
+        service:
+          files: ["!$test", "${base-path}/service/**"]
+          list-mode: lax
+          deny: *upward
+          allow: [github.com/yarnkit/yarnkit/service/internal, *internal, *yarn, *protocol, *yarnconf, *auth, *hadoopfs, *client, *amrmclient, *nmclient, *appsubmit]
         samples:
           files: ["!$test", "${base-path}/examples/**"]
           deny: [{pkg: github.com/yarnkit/yarnkit/internal, desc: a sample uses what its readers can}]

@@ -51,13 +51,14 @@ func (w *world) checkWithdrawals(before, after controller.Snapshot) {
 			if was.Phase != controller.Ready || stays || w.find(was.Container).faulted || !slices.Contains(spec.Numbers(), was.Number) {
 				continue
 			}
-			if ready < spec.Count-spec.Update.MaxUnavailable {
-				w.fail("%s-%d was withdrawn, which leaves %d of %d ready, with %d allowed to be unavailable",
-					was.Component, was.Number, ready, spec.Count, spec.Update.MaxUnavailable)
-			}
+			// Where an instance of the same number stays, faults or earlier changes have made the shortfall.
 			twin := slices.ContainsFunc(component.Instances, func(in controller.Instance) bool {
 				return in.Container != was.Container && in.Number == was.Number && in.Phase == controller.Ready
 			})
+			if ready < spec.Count-spec.Update.MaxUnavailable && !twin {
+				w.fail("%s-%d was withdrawn, which leaves %d of %d ready, with %d allowed to be unavailable",
+					was.Component, was.Number, ready, spec.Count, spec.Update.MaxUnavailable)
+			}
 			if was.Definition == spec.Definition() && was.Change >= max(spec.RestartAt, spec.RestartOneAt[was.Number]) && !twin {
 				w.fail("%s-%d was withdrawn, though it is healthy and up to date", was.Component, was.Number)
 			}
