@@ -88,7 +88,10 @@ func (c *Controller) ended(now time.Time, in *instance, end End) {
 		}
 		return
 	}
-	failure := &Failure{At: now, Instance: s.name(), Container: in.Container, Host: in.Host, Reason: head(end.Reason), Stderr: tail(end.Stderr)}
+	failure := &Failure{
+		At: now, Instance: s.name(), Container: in.Container, Host: in.Host, WebAddress: in.WebAddress,
+		Reason: head(end.Reason), Stderr: tail(end.Stderr),
+	}
 	c.warn(now, "%s", failure.Headline())
 	if in.Host != "" {
 		c.hosts.failed(in.Host)

@@ -115,11 +115,12 @@ type Slot struct {
 
 // A Failure is an instance that has ended unasked.
 type Failure struct {
-	At        time.Time        `json:"at"`
-	Instance  string           `json:"instance"`
-	Container yarn.ContainerID `json:"container,omitzero"`
-	Host      string           `json:"host,omitempty"`
-	Reason    string           `json:"reason"`
+	At         time.Time        `json:"at"`
+	Instance   string           `json:"instance"`
+	Container  yarn.ContainerID `json:"container,omitzero"`
+	Host       string           `json:"host,omitempty"`
+	WebAddress string           `json:"web_address,omitempty"`
+	Reason     string           `json:"reason"`
 	// Stderr is the end of its standard error, or else what YARN had to say.
 	Stderr string `json:"stderr,omitempty"`
 }
