@@ -27,7 +27,7 @@ func (s *services) forChange(cmd *cobra.Command, change func(context.Context, []
 		s.options.OnProgress = watcher.show
 		s.screen.Show("preparing")
 		changed, err := change(ctx, args)
-		s.screen.Clear()
+		watcher.close()
 		if err != nil {
 			return watcher.explain(ctx, err)
 		}
@@ -91,7 +91,8 @@ func isProgram(name string, info fs.FileInfo) bool {
 func (s *services) startSaved(ctx context.Context, name string) (*service.Service, error) {
 	saved, err := s.attach(ctx, name)
 	if errors.Is(err, service.ErrNotFound) {
-		return nil, fmt.Errorf("%q is neither a Yarnfile nor a service: %w", name, err)
+		_, suggestion, _ := strings.Cut(err.Error(), service.ErrNotFound.Error()+" ")
+		return nil, &codedError{exitNotFound, errors.New(strings.TrimSpace(fmt.Sprintf("%q is neither a Yarnfile nor a service %s", name, suggestion)))}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("there is no Yarnfile %q, and looking for a service of that name failed: %w", name, err)

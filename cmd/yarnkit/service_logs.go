@@ -16,6 +16,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/applogs"
 	"github.com/yarnkit/yarnkit/internal/format/instancename"
+	"github.com/yarnkit/yarnkit/internal/workerlink"
 	"github.com/yarnkit/yarnkit/service"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -214,6 +215,9 @@ func (l *serviceLogs) choose() (chosen []yarn.ContainerID) {
 
 func (l *serviceLogs) print(ctx context.Context, query applogs.Query) error {
 	result, err := l.read(ctx, l.status.ID, query, func(chunk applogs.Chunk) error {
+		if len(query.Files) == 0 && !chunk.Master && strings.HasPrefix(chunk.File, workerlink.LogName) {
+			return nil // The supervisor's log is not the instance's output.
+		}
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		return l.printer(chunk)

@@ -14,6 +14,9 @@ import (
 	"github.com/yarnkit/yarnkit/service"
 )
 
+// quietTime is how long nothing may happen before a watcher says which instance holds the change up.
+const quietTime = 5 * time.Second
+
 // A watcher shows the progress of changes: one line on a terminal, and elsewhere a line for each event.
 type watcher struct {
 	screen *text.Screen
@@ -23,6 +26,8 @@ type watcher struct {
 	last service.Status
 	// told holds the events that are not to be shown again.
 	told map[string]bool
+	// quiet is nil unless it waits to name an instance that is not ready.
+	quiet *time.Timer
 }
 
 func newWatcher(screen *text.Screen) *watcher {
@@ -50,15 +55,56 @@ func (w *watcher) show(status service.Status) {
 		news = append(news, "waiting: "+status.Reason)
 	}
 	w.last = status
+	w.tell(news...)
 
+	w.stopTimer()
+	if holdUp := firstUnready(status); holdUp != "" {
+		w.quiet = time.AfterFunc(quietTime, func() {
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			if w.quiet != nil && !w.told[holdUp] {
+				w.told[holdUp] = true
+				w.tell(holdUp)
+			}
+		})
+	}
+}
+
+func (w *watcher) stopTimer() {
+	if w.quiet != nil {
+		w.quiet.Stop()
+		w.quiet = nil
+	}
+}
+
+// close erases the line of progress, and keeps it from coming back.
+func (w *watcher) close() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.stopTimer()
+	w.screen.Clear()
+}
+
+func firstUnready(status service.Status) string {
+	for _, c := range status.Components {
+		for _, in := range c.Instances {
+			if in.State == service.StateUnready && in.Reason != "" {
+				return in.Name + " is not ready: " + in.Reason
+			}
+		}
+	}
+	return ""
+}
+
+func (w *watcher) tell(news ...string) {
 	if !w.screen.Terminal {
 		for _, line := range news {
 			w.screen.Say("%s", line)
 		}
 	} else if len(news) > 0 {
-		w.screen.Show(text.Line(summary(status) + "; " + news[len(news)-1]))
+		w.screen.Show(text.Line(summary(w.last) + "; " + news[len(news)-1]))
 	} else {
-		w.screen.Show(summary(status))
+		w.screen.Show(summary(w.last))
 	}
 }
 
