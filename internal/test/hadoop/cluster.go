@@ -37,7 +37,7 @@ type Cluster struct {
 	NameNodes, DataNodes []*Daemon
 	// NameNode and DataNode are the first of each, and nil without [Options.HDFS].
 	NameNode, DataNode *Daemon `json:"-"`
-	// ZooKeeper is nil without [Options.HA] or [Options.Federation].
+	// ZooKeeper is nil without [Options.HA], [Options.ZooKeeper] or [Options.Federation].
 	ZooKeeper *Daemon
 	// TimelineServer is nil without [Cluster.AddTimelineServer].
 	TimelineServer *Daemon

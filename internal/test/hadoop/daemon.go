@@ -132,7 +132,7 @@ func (d *Daemon) program(args ...string) Program {
 	if d.release != "" {
 		p.Version, p.cluster = d.release, nil // The cluster's class archives are another release's.
 	}
-	p.sources, p.jars = d.Sources, d.Jars
+	p.sources, p.Jars = d.Sources, d.Jars
 	p.Flags = slices.Concat(p.Flags, []string{"-Djava.io.tmpdir=" + d.Dir}, d.Flags)
 	p.Env = slices.Concat(p.Env, []string{ownerVariable + "=" + d.Dir + "/", "HADOOP_CONF_DIR=" + d.ConfDir()}, d.Env)
 	return p

@@ -36,9 +36,28 @@ func Version() string {
 // Jars returns the folder that holds the jars of a release, and fetches them
 // with Maven the first time.
 func Jars(version string) (string, error) {
-	return cached(version, "lib", func(lib string) error {
+	var extra string
+	if version == ShellVersion {
+		extra = dependency("hadoop-yarn-applications-distributedshell", version,
+			"<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>")
+	}
+	return resolve(version, "lib", artifacts, extra)
+}
+
+// ServiceJars is [Jars] for the client and the ApplicationMaster of YARN Services, of [ShellVersion].
+func ServiceJars() (string, error) {
+	return resolve(ShellVersion, "services", []string{"hadoop-yarn-services-core", "hadoop-yarn-client", "hadoop-hdfs-client"}, "")
+}
+
+// resolve fetches artifacts, and all that they depend on, into a folder of the cache.
+func resolve(version, folder string, artifacts []string, extra string) (string, error) {
+	return cached(version, folder, func(lib string) error {
+		var dependencies strings.Builder
+		for _, artifact := range artifacts {
+			dependencies.WriteString(dependency(artifact, version, ""))
+		}
 		pom := lib + ".xml"
-		if err := os.WriteFile(pom, []byte(pomFor(version)), 0o644); err != nil {
+		if err := os.WriteFile(pom, fmt.Appendf(nil, project, dependencies.String()+extra), 0o644); err != nil {
 			return err
 		}
 		return run(exec.Command("mvn", "--batch-mode", "--quiet", "--file", pom,
@@ -60,23 +79,13 @@ func mavenJar(group, artifact, version string) (string, error) {
 	return filepath.Join(dir, artifact+"-"+version+".jar"), err
 }
 
-func pomFor(version string) string {
-	var dependencies strings.Builder
-	add := func(artifact, extra string) {
-		fmt.Fprintf(&dependencies,
-			"<dependency><groupId>org.apache.hadoop</groupId><artifactId>%s</artifactId><version>%s</version>%s</dependency>\n",
-			artifact, version, extra)
-	}
-	for _, artifact := range artifacts {
-		add(artifact, "")
-	}
-	if version == ShellVersion {
-		add("hadoop-yarn-applications-distributedshell",
-			"<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>")
-	}
-	return `<project><modelVersion>4.0.0</modelVersion>
+const project = `<project><modelVersion>4.0.0</modelVersion>
 <groupId>yarnkit</groupId><artifactId>hadooptest</artifactId><version>0</version>
-<dependencies>` + dependencies.String() + `</dependencies></project>`
+<dependencies>%s</dependencies></project>`
+
+func dependency(artifact, version, extra string) string {
+	return fmt.Sprintf("<dependency><groupId>org.apache.hadoop</groupId><artifactId>%s</artifactId><version>%s</version>%s</dependency>\n",
+		artifact, version, extra)
 }
 
 // classpath lists the jars of a release in a fixed order, which a class-data

@@ -47,11 +47,12 @@ type Program struct {
 	Flags []string
 	// Env is added to an environment that holds little but PATH.
 	Env []string
+	// Jars are the paths of further jars, which go after Hadoop's.
+	Jars []string
 	// Stock leaves out the flags for a quick start, as Hadoop's own scripts do.
 	Stock bool
 
 	sources []string // further files whose classes go before Hadoop's
-	jars    []string // further jars, which go after Hadoop's
 	cluster *Cluster
 }
 
@@ -94,7 +95,7 @@ func (p Program) Command(ctx context.Context) (*exec.Cmd, error) {
 	cmd.Env = slices.Concat([]string{
 		"PATH=" + os.Getenv("PATH"),
 		"LANG=C.UTF-8",
-		"CLASSPATH=" + strings.Join(slices.Concat(before, jars, p.jars, after), ":"),
+		"CLASSPATH=" + strings.Join(slices.Concat(before, jars, p.Jars, after), ":"),
 	}, p.Env)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	return cmd, nil

@@ -60,6 +60,9 @@ func (c *Cluster) layOut(opts Options) {
 		c.layOutResourceManager("rm1", ".rm1", opts)
 		c.layOutResourceManager("rm2", ".rm2", opts)
 	default:
+		if opts.ZooKeeper {
+			c.layOutZooKeeper()
+		}
 		c.layOutResourceManager("rm", "", opts)
 	}
 	var racks strings.Builder

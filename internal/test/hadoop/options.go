@@ -29,6 +29,8 @@ type Options struct {
 	NoYARN bool
 	// HA runs two ResourceManagers and a ZooKeeper server.
 	HA bool
+	// ZooKeeper runs a ZooKeeper server beside a single ResourceManager.
+	ZooKeeper bool
 	// Hosts gives each node a network namespace, a name and a hosts file of its own:
 	// node1.yarnkit.test, and so on. The other daemons stay with the test, on
 	// master.yarnkit.test. All see the same files. It needs [Isolate].
