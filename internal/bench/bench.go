@@ -23,7 +23,7 @@ type bench struct {
 	programs map[string]string // by package
 }
 
-func newBench(ctx context.Context, asynchronous bool, runs int) (*bench, error) {
+func newBench(ctx context.Context, asynchronous bool, runs int, adapt func(*hadoop.Options)) (*bench, error) {
 	lib, jarsErr := hadoop.Jars(hadoop.ShellVersion)
 	java, pathErr := exec.LookPath("java")
 	java, linkErr := filepath.EvalSymlinks(java)
@@ -31,7 +31,7 @@ func newBench(ctx context.Context, asynchronous bool, runs int) (*bench, error) 
 		return nil, err
 	}
 	node := hadoop.Node{Extras: hadoop.Extras{Env: []string{"JAVA_HOME=" + filepath.Dir(filepath.Dir(java))}}}
-	cluster, err := hadoop.New(hadoop.Options{
+	options := hadoop.Options{
 		Name:    "bench",
 		Version: hadoop.ShellVersion,
 		Nodes:   slices.Repeat([]hadoop.Node{node}, 2),
@@ -43,7 +43,11 @@ func newBench(ctx context.Context, asynchronous bool, runs int) (*bench, error) 
 			"yarn.scheduler.capacity.schedule-asynchronously.scheduling-interval-ms": "5",
 			"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms":                "1000",
 		},
-	})
+	}
+	if adapt != nil {
+		adapt(&options)
+	}
+	cluster, err := hadoop.New(options)
 	return &bench{ctx: ctx, cluster: cluster, runs: runs, lib: lib, programs: map[string]string{}}, err
 }
 
@@ -84,18 +88,24 @@ type contest struct {
 	measures []measure
 }
 
-// alternate has the two sides take turns, so that drift falls on both alike.
 func (c contest) alternate() ([]row, error) {
+	return c.takeTurns(
+		func() ([]float64, error) { return c.observe(c.java) },
+		func() ([]float64, error) { return c.observe(c.yarnkit) })
+}
+
+// takeTurns has the two sides take turns, so that drift falls on both alike.
+func (c contest) takeTurns(observeJava, observeYarnkit func() ([]float64, error)) ([]row, error) {
 	rows := make([]row, len(c.measures))
 	for i, m := range c.measures {
 		rows[i] = row{work: c.work, measure: m}
 	}
 	for run := -c.warmUps; run < c.runs; run++ {
-		java, err := c.observe(c.java)
+		java, err := observeJava()
 		if err != nil {
 			return nil, err
 		}
-		yarnkit, err := c.observe(c.yarnkit)
+		yarnkit, err := observeYarnkit()
 		if err != nil {
 			return nil, err
 		}

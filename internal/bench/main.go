@@ -27,6 +27,8 @@ type benchCase struct {
 	scheduled bool
 	// extra cases run only when they are named.
 	extra bool
+	// adapt, if set, gives the case a cluster of its own.
+	adapt func(*hadoop.Options)
 }
 
 var cases = []benchCase{
@@ -45,6 +47,7 @@ var cases = []benchCase{
 	{name: "pool2000", measure: poolJob(2000), extra: true},
 	{name: "each200", measure: eachJob(200), extra: true},
 	{name: "each2000", measure: eachJob(2000), extra: true},
+	{name: "service", measure: services, extra: true, adapt: tuneForServices},
 }
 
 const asynchronous, heartbeat = "asynchronous", "heartbeat"
@@ -74,8 +77,10 @@ func main() {
 	wanted := choose("case", *names, all)
 	chosen := slices.DeleteFunc(cases, func(c benchCase) bool { return !slices.Contains(wanted, c.name) })
 	for _, mode := range choose("scheduling mode", *modes, []string{asynchronous, heartbeat}) {
-		if err := run(context.Background(), chosen, mode, *runs); err != nil {
-			log.Fatal(err)
+		for _, group := range byCluster(chosen) {
+			if err := run(context.Background(), group, mode, *runs); err != nil {
+				log.Fatal(err)
+			}
 		}
 		chosen = slices.DeleteFunc(chosen, func(c benchCase) bool { return !c.scheduled })
 	}
@@ -91,11 +96,19 @@ func choose(what, list string, known []string) []string {
 	return names
 }
 
-func run(ctx context.Context, chosen []benchCase, mode string, runs int) (err error) {
-	if len(chosen) == 0 {
-		return nil
+// byCluster groups the neighbouring cases that can share a cluster.
+func byCluster(chosen []benchCase) (groups [][]benchCase) {
+	for i, c := range chosen {
+		if i == 0 || c.adapt != nil || chosen[i-1].adapt != nil {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], c)
 	}
-	b, err := newBench(ctx, mode == asynchronous, runs)
+	return groups
+}
+
+func run(ctx context.Context, chosen []benchCase, mode string, runs int) (err error) {
+	b, err := newBench(ctx, mode == asynchronous, runs, chosen[0].adapt)
 	if err != nil {
 		return err
 	}

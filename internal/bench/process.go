@@ -21,16 +21,21 @@ type outcome struct {
 	state   *os.ProcessState
 }
 
+// pause lets the cluster clear away the last run. The random part keeps runs out of step with the nodes' heartbeats.
+func pause() { time.Sleep(2*time.Second + rand.N(time.Second)) }
+
 func (c command) run() (outcome, error) {
+	pause()
+	return c.runNow()
+}
+
+func (c command) runNow() (outcome, error) {
 	cmd, err := c()
 	if err != nil {
 		return outcome{}, err
 	}
 	var stdout, stderr strings.Builder
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	// The cluster clears away the last run, and the random part keeps runs out
-	// of step with the nodes' heartbeats.
-	time.Sleep(2*time.Second + rand.N(time.Second))
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		return outcome{}, fmt.Errorf("%s: %w\n%s%s", cmd.Args[0], err, &stdout, &stderr)
