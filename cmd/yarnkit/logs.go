@@ -159,7 +159,7 @@ func (c *cli) logPrinter(f logsFlags) func(applogs.Chunk) error {
 		printer = applogs.Lines(func(line applogs.Chunk) error {
 			return out.json(logLine{f.instance(line.Container), line.Container, line.File, line.Offset, string(line.Data)})
 		})
-	case f.raw && !out.terminal:
+	case f.raw && !out.terminal && f.instanceOf == nil: // The files of a service interleave, so they go by lines.
 		printer = content
 	case f.raw:
 		printer = applogs.Lines(content)

@@ -68,11 +68,10 @@ func (s *services) startCommand() *cobra.Command {
 		if keytab := s.options.Keytab; keytab.Principal != "" && keytab.Path == "" {
 			return nil, usageError(errors.New("--principal needs --keytab"))
 		}
-		// A folder or a program may well have the name of its service.
-		if info, err := os.Stat(args[0]); name == "" && (err != nil || info.IsDir() || isProgram(args[0], info)) {
+		spec, err := loadYarnfile(args[0], name)
+		if err != nil && name == "" && !isMeantAsFile(args[0]) {
 			return s.startSaved(ctx, args[0])
 		}
-		spec, err := loadYarnfile(args[0], name)
 		if err != nil {
 			return nil, err
 		}
@@ -84,8 +83,13 @@ func (s *services) startCommand() *cobra.Command {
 	})
 }
 
-func isProgram(name string, info fs.FileInfo) bool {
-	return info.Mode()&0o100 != 0 && !strings.ContainsAny(name, `./\`) && name == strings.ToLower(name)
+// isMeantAsFile tells a faulty Yarnfile from a service's name, which its folder or its program may well have too.
+func isMeantAsFile(name string) bool {
+	info, err := os.Stat(name)
+	if err != nil || info.IsDir() {
+		return errors.Is(err, fs.ErrPermission)
+	}
+	return info.Mode()&0o100 == 0 || strings.ContainsAny(name, `./\`) || name != strings.ToLower(name)
 }
 
 func (s *services) startSaved(ctx context.Context, name string) (*service.Service, error) {

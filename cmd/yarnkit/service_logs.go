@@ -40,6 +40,7 @@ func (s *services) logsCommand() *cobra.Command {
 	}
 	f.addTo(cmd)
 	cmd.Flags().BoolVarP(&all, "all", "a", false, "include every container that has ended since the service was started")
+	cmd.Flags().Lookup("raw").Usage = "leave out the names before each line"
 	cmd.MarkFlagsMutuallyExclusive("masters", "all")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
@@ -48,6 +49,7 @@ func (s *services) logsCommand() *cobra.Command {
 		if l.query, err = f.toQuery(yarn.ApplicationID{}); err != nil {
 			return usageError(err)
 		}
+		l.query.Whole = false // To hold a log back until its container ends would be to hold it for ever.
 		if f.masters && l.target != "" {
 			return usageError(errors.New("--masters cannot go with a component or an instance"))
 		}

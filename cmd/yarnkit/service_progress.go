@@ -50,8 +50,7 @@ func (w *watcher) show(status service.Status) {
 		}
 		w.told[key] = true
 	}
-	// A rollback is an event too, and then the command's error.
-	if status.Reason != "" && status.Reason != w.last.Reason && isStarting(status.State) {
+	if status.Reason != w.last.Reason && isWaiting(status) {
 		news = append(news, "waiting: "+status.Reason)
 	}
 	w.last = status
@@ -108,8 +107,10 @@ func (w *watcher) tell(news ...string) {
 	}
 }
 
-func isStarting(state service.State) bool {
-	return state == service.StateAccepted || state == service.StateStarted
+// isWaiting reports whether the status's reason is a wait. An ending or a rollback is told as an event.
+func isWaiting(status service.Status) bool {
+	return status.Reason != "" && !hasEnded(status.State) &&
+		!strings.HasPrefix(status.Reason, "it is ending") && !strings.HasPrefix(status.Reason, "the update ")
 }
 
 // explain says what becomes of a change whose wait was cut short, and gives failing instances their exit code.

@@ -184,6 +184,9 @@ func summary(status service.Status) string {
 		return line
 	}
 	ready, wanted := countReady(status)
+	if ready > wanted {
+		return fmt.Sprintf("%s: %d ready, %d wanted", line, ready, wanted)
+	}
 	return fmt.Sprintf("%s: %d of %d ready", line, ready, wanted)
 }
 

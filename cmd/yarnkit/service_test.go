@@ -120,6 +120,29 @@ func TestABadUpdateFailsWithItsReasonAndLeavesItsLogs(t *testing.T) {
 	require.Equal(t, 3, strings.Count(s.out("service", "logs", "--all", "--json", "other"), `"Text":"no database\n"`))
 }
 
+func TestAStartThatKeepsCrashingFailsWithItsReason(t *testing.T) {
+	s := newServiceShell(t)
+	_, stderr := s.run(exitAppFailed, "service", "start", yarnfile(t, "1", "echo no database >&2; exit 7"))
+	require.Contains(t, stderr, "no database")
+	require.Contains(t, s.out("service", "status", "shop"), "\n    no database\n")
+
+	followed, interrupt := s.start("service", "logs", "-f", "--raw", "shop")
+	defer interrupt()
+	require.True(t, followed.Scan())
+	require.Equal(t, "no database", followed.Text())
+}
+
+func TestAFolderOrProgramDoesNotHideItsService(t *testing.T) {
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.Mkdir("folder", 0o700))
+	for name, mode := range map[string]os.FileMode{"program": 0o700, "faulty": 0o600, "faulty.yaml": 0o700} {
+		require.NoError(t, os.WriteFile(name, nil, mode))
+	}
+	for name, want := range map[string]bool{"absent": false, "folder": false, "program": false, "faulty": true, "faulty.yaml": true} {
+		require.Equal(t, want, isMeantAsFile(name), name)
+	}
+}
+
 func TestEndpointsAreAloneOnStandardOutput(t *testing.T) {
 	s := newServiceShell(t)
 	// The instance listens on no port, so its check goes to a server of the test's.

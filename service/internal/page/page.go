@@ -97,6 +97,9 @@ func viewOf(s State) view {
 
 func (s State) componentOf(c controller.Component, limit int) component {
 	shown := component{Name: c.Name, State: c.State, Count: c.Count, WaitsFor: c.WaitsFor, Trouble: c.Trouble, Failure: c.LastFailure}
+	if f := c.LastFailure; f != nil {
+		shown.FailureLogs = s.LogsURL(f.WebAddress, f.Container)
+	}
 	rows := c.Rows()
 	for _, r := range rows {
 		if r.Phase == controller.Ready {

@@ -52,9 +52,18 @@ func TestALargeServiceHasAShortPageWithItsTroubles(t *testing.T) {
 	}
 	html := render(t, controller.Snapshot{Components: []controller.Component{web}})
 	assert.Equal(t, maxRows, strings.Count(html, "<tr><td>"))
-	for _, text := range []string{"4,999 of 5,000 ready", "web-4999", "it exited with 3", "4,500 more"} {
+	for _, text := range []string{"4,999 ready, 5,000 wanted", "web-4999", "it exited with 3", "4,500 more"} {
 		assert.Contains(t, html, text)
 	}
+}
+
+func TestInstancesAndTheLastFailureLinkToTheirLogs(t *testing.T) {
+	html := render(t, controller.Snapshot{Components: []controller.Component{{
+		Instances:   []controller.Instance{{Phase: controller.Ready, WebAddress: "/running"}},
+		LastFailure: &controller.Failure{WebAddress: "/crashed"},
+	}}})
+	assert.Contains(t, html, `href="/running"`)
+	assert.Contains(t, html, `href="/crashed"`)
 }
 
 func TestALaterUpdateClearsTheRollback(t *testing.T) {
