@@ -55,6 +55,7 @@ func TestFaults(t *testing.T) {
 		"{\"age\": 1,\n\"age\": 2}":       `line 2: "age" is given twice, first on line 1`,
 		"{\"age\": 1\n\"name\": 2}":       "line 2: invalid JSON",
 		"{\"age\": 1}\n{}":                "line 2: invalid JSON",
+		"{\"age\": 1}\n/*/":               "line 2: invalid JSON",
 		"name: a\n\tage: 1":               "line 2: invalid YAML",
 		"age: 1\nname: caf\xe9":           "line 2: this is not UTF-8",
 		"age: 1.5":                        `line 1: age: want a whole number, not "1.5"`,
@@ -84,4 +85,15 @@ func TestFaults(t *testing.T) {
 
 func TestFaultsAreLimited(t *testing.T) {
 	assert.Len(t, Decode([]byte("branches: ["+strings.Repeat("1,", 100)+"]"), new(tree), nil).Faults, MaxFaults)
+}
+
+// Looking for the end anew from each opening would take time in the square of the file's size.
+func TestWhatIsNeverClosedIsPassedOverOnce(t *testing.T) {
+	for _, piece := range []string{`/* "" `, `\"/**/`} {
+		text := strings.Repeat(piece, 1000)
+		require.Equal(t, [][]int{{strings.IndexAny(text, `/"`), len(text)}}, stringOrComment.FindAllStringIndex(text, 2), piece)
+		var got tree
+		require.Empty(t, Decode([]byte("name: "+text+"x"), &got, nil).Faults)
+		assert.Equal(t, text+"x", got.Name)
+	}
 }

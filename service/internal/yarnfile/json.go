@@ -13,14 +13,15 @@ import (
 var (
 	// A YAML parser cannot stand in for JSON's: it refuses \/ and surrogate pairs. YAML's own braces
 	// are told apart by their bare keys.
-	startOfJSON     = regexp.MustCompile(`^\s*\{\s*"`)
-	stringOrComment = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|//.*|/\*(?s:.*?)\*/`)
+	startOfJSON = regexp.MustCompile(`^\s*\{\s*"`)
+	// What is never closed matches too, so that no text is searched twice.
+	stringOrComment = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"?|//.*|/\*(?s:.*?)(?:\*/|$)`)
 )
 
 // blankComments drops JavaScript's comments, and keeps all else on its line.
 func blankComments(data []byte) []byte {
 	return stringOrComment.ReplaceAllFunc(data, func(match []byte) []byte {
-		if match[0] == '"' {
+		if match[0] == '"' || match[1] == '*' && !bytes.HasSuffix(match[2:], []byte("*/")) {
 			return match
 		}
 		return append([]byte(" "), bytes.Repeat([]byte("\n"), bytes.Count(match, []byte("\n")))...)
