@@ -33,14 +33,19 @@ type relation struct {
 	value   string
 }
 
-// loadProfile reads the files in KRB5_CONFIG, or else the system's.
+// loadProfile reads the files and folders in KRB5_CONFIG, or else the system's.
 func loadProfile() (*profile, error) {
 	p := &profile{source: cmp.Or(os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf")}
 	for _, path := range filepath.SplitList(p.source) {
-		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		info, err := os.Stat(path)
+		if errors.Is(err, fs.ErrNotExist) {
 			continue // as in MIT's library: DNS may still name the KDC
 		}
-		if err := p.include(path); err != nil {
+		read := p.include
+		if err == nil && info.IsDir() {
+			read = p.includeFolder
+		}
+		if err := read(path); err != nil {
 			return nil, errorf("%w", err)
 		}
 	}
@@ -66,6 +71,10 @@ func (p *profile) follow(directive, path string) error {
 	if directive == "include" {
 		return p.include(path)
 	}
+	return p.includeFolder(path)
+}
+
+func (p *profile) includeFolder(path string) error {
 	entries, err := os.ReadDir(path)
 	for _, entry := range entries {
 		if err == nil && !entry.IsDir() && includedName.MatchString(entry.Name()) {

@@ -84,6 +84,47 @@ func TestSHA2KeysAreAllowedUnlessTheListNamesOthers(t *testing.T) {
 	}
 }
 
+func TestAListOfKeyTypesAddsAndRemovesInOrder(t *testing.T) {
+	for list, want := range map[string][]int32{
+		"DEFAULT -aes128-cts -aes128-sha2": {18, 20},
+		"aes256-sha2, aes":                 {20, 18, 17, 19},
+		"default -AES +AES128-CTS":         {17},
+		"aes256-cts aes256-sha1":           {18},
+		"rc4":                              {18, 17, 20, 19},
+	} {
+		useFiles(t, map[string]string{"krb5.conf": "[libdefaults]\npermitted_enctypes = " + list})
+		p, err := loadProfile()
+		require.NoError(t, err)
+		assert.Equal(t, want, p.allowedKeyTypes("default_tkt_enctypes"), list)
+	}
+}
+
+func TestADomainCoversItsHostsWithOrWithoutALeadingDot(t *testing.T) {
+	useFiles(t, map[string]string{"krb5.conf": `[domain_realm]
+corp.test = CORP.TEST
+lab.corp.test = ITSELF.TEST
+.lab.corp.test = LAB.TEST
+.only.test = ONLY.TEST
+`})
+	p, err := loadProfile()
+	require.NoError(t, err)
+	for host, want := range map[string]string{
+		"corp.test": "CORP.TEST", "rm.dc.corp.test": "CORP.TEST", "notcorp.test": "",
+		"lab.corp.test": "ITSELF.TEST", "rm.lab.corp.test": "LAB.TEST", "only.test": "",
+	} {
+		assert.Equal(t, want, p.gokrb5().ResolveRealm(host), host)
+	}
+}
+
+func TestAFolderMayStandInTheListOfConfigurations(t *testing.T) {
+	dir := useFiles(t, map[string]string{
+		"a.orig": "[libdefaults]\ndefault_realm = STALE.TEST\n",
+		"site":   "[libdefaults]\ndefault_realm = CORP.TEST\n",
+	})
+	t.Setenv("KRB5_CONFIG", dir)
+	assert.Equal(t, "CORP.TEST", DefaultRealm())
+}
+
 func TestABadConfigurationIsLocated(t *testing.T) {
 	for text, want := range map[string]string{
 		"[libdefaults]\n\ndefault_realm": "krb5.conf:3: expected",

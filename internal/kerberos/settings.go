@@ -2,6 +2,7 @@ package kerberos
 
 import (
 	"cmp"
+	"maps"
 	"net"
 	"slices"
 	"strconv"
@@ -41,6 +42,12 @@ func (p *profile) gokrb5() *config.Config {
 			kdcs[r.group] = slices.Insert(kdcs[r.group], 0, kdcAddress(r.value))
 		}
 	}
+	// A domain with no leading dot covers the hosts under it too. gokrb5 takes it for one host.
+	for domain, realm := range maps.Clone(conf.DomainRealm) {
+		if !strings.HasPrefix(domain, ".") {
+			conf.DomainRealm["."+domain] = cmp.Or(conf.DomainRealm["."+domain], realm)
+		}
+	}
 	for realm, addresses := range kdcs {
 		conf.Realms = append(conf.Realms, config.Realm{Realm: realm, KDC: addresses})
 	}
@@ -56,13 +63,20 @@ func kdcAddress(value string) string {
 	return net.JoinHostPort(strings.Trim(value, "[]"), "88")
 }
 
-// allowedKeyTypes returns the AES key types that the list under key names, in
-// its order. If it names none, as with DEFAULT or a family, the KDC chooses among all.
+// allowedKeyTypes returns the AES key types that the list under key names, in its order. A
+// name after "-" takes types out again. If that leaves none, the KDC chooses among all.
 func (p *profile) allowedKeyTypes(key string) (allowed []int32) {
 	list := cmp.Or(p.libdefault(key), p.libdefault("permitted_enctypes"))
-	for _, name := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
-		if keyType := etypeID.ETypesByName[name]; slices.Contains(aesKeyTypes, keyType) {
-			allowed = append(allowed, keyType)
+	for _, word := range strings.Fields(strings.ToLower(strings.ReplaceAll(list, ",", " "))) {
+		name, removes := strings.CutPrefix(strings.TrimPrefix(word, "+"), "-")
+		for _, keyType := range aesKeyTypes {
+			switch at := slices.Index(allowed, keyType); {
+			case name != "default" && name != "aes" && etypeID.ETypesByName[name] != keyType:
+			case removes && at >= 0:
+				allowed = slices.Delete(allowed, at, at+1)
+			case !removes && at < 0:
+				allowed = append(allowed, keyType)
+			}
 		}
 	}
 	if len(allowed) == 0 {
