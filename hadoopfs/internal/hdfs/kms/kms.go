@@ -103,9 +103,10 @@ func (c *Client) Decrypt(ctx context.Context, key EncryptedKey) ([]byte, error) 
 	return material, nil
 }
 
-// call asks each server in turn until one answers. A nil reply stands for an empty one.
+// call asks each server in turn until one serves or refuses the request. A nil reply stands for an empty one.
 func (c *Client) call(ctx context.Context, resource string, request web.Request, reply any) error {
 	var silent web.NoneActive
+	var fault error // of a server that is up, but whose key store may not be
 	first := int(c.first.Load())
 	for i := range c.servers {
 		index := (first + i) % len(c.servers)
@@ -114,15 +115,21 @@ func (c *Client) call(ctx context.Context, resource string, request web.Request,
 		if ctx.Err() != nil && err != nil {
 			return pace.ContextError(ctx)
 		}
-		status, _ := errors.AsType[*web.StatusError](err)
-		if !errors.Is(err, yarn.ErrUnreachable) && (status == nil || status.Status < http.StatusBadGateway) {
+		switch status, refused := errors.AsType[*web.StatusError](err); {
+		case errors.Is(err, yarn.ErrUnreachable), refused && status.Status >= http.StatusBadGateway:
+			silent = append(silent, err)
+		case refused && status.Status == http.StatusInternalServerError:
+			fault = err
+		default:
 			c.first.Store(int32(index))
 			if err != nil {
 				return fmt.Errorf("the KMS: %w", err)
 			}
 			return nil
 		}
-		silent = append(silent, err)
+	}
+	if fault != nil {
+		return fmt.Errorf("the KMS: %w", fault)
 	}
 	return fmt.Errorf("cannot reach the KMS: %w", silent)
 }

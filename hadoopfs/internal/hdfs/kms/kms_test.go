@@ -46,6 +46,38 @@ func TestADeadServerIsPassedOverOnceAndTheTokenStaysOutOfTheURL(t *testing.T) {
 	assert.Equal(t, []string{"dead:9600", "alive:9600"}, dialled)
 }
 
+func TestAServerThatFailsIsPassedOverButARefusalIsFinal(t *testing.T) {
+	for _, test := range []struct {
+		a, b       int // the servers' statuses
+		asked, err string
+	}{
+		{http.StatusInternalServerError, http.StatusOK, "ab", ""},
+		{http.StatusInternalServerError, http.StatusServiceUnavailable, "ab", "answered 500"},
+		{http.StatusForbidden, http.StatusOK, "a", "answered 403"},
+	} {
+		var asked string
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			asked += r.Host
+			w.WriteHeader(map[string]int{"a": test.a, "b": test.b}[r.Host])
+			fmt.Fprint(w, `{"material": "-_8"}`)
+		}))
+		t.Cleanup(server.Close)
+		c, err := New(yarnconf.New(nil), "kms://http@a;b/kms", caller.Options{Credentials: auth.New("alice"), Dial: func(ctx context.Context, network, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, network, server.Listener.Addr().String())
+		}})
+		require.NoError(t, err)
+		t.Cleanup(c.Close)
+		_, err = c.Decrypt(t.Context(), EncryptedKey{Name: "key", Version: "key@0"})
+		assert.Equal(t, test.asked, asked)
+		if test.err == "" {
+			assert.NoError(t, err)
+			continue
+		}
+		assert.ErrorContains(t, err, test.err)
+		assert.NotErrorIs(t, err, yarn.ErrUnreachable)
+	}
+}
+
 func TestOtherKeyProvidersAreRefusedByName(t *testing.T) {
 	for _, uri := range []string{"jceks://file/keys", "kms://host:9600/kms", "kms://http@a;:9600/kms", "kms://http@a:1;b:2/kms"} {
 		_, err := New(yarnconf.New(nil), uri, caller.Options{Credentials: auth.New("alice")})
