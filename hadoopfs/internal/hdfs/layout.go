@@ -29,24 +29,32 @@ type layout struct {
 }
 
 func (c *client) findLayout(ctx context.Context, name string, offset, end int64) (*layout, error) {
-	located, err := c.locate(ctx, name, offset, min(end-offset, lookAhead))
-	if err != nil {
-		return nil, err
-	}
-	if located.GetEcPolicy() != nil {
-		return nil, errErasureCoded
-	}
-	l := &layout{client: c, name: name, encryption: located.GetFileEncryptionInfo(), blocks: blocksOf(located)}
-	size := int64(located.GetFileLength())
-	if last := located.GetLastBlock(); end > size && last != nil && !located.GetIsLastBlockComplete() {
-		length, err := c.visibleLength(ctx, name, last)
+	tries := &setbacks{client: c, name: name}
+	for {
+		located, err := c.locate(ctx, name, offset, min(end-offset, lookAhead))
 		if err != nil {
 			return nil, err
 		}
-		l.growing, size = last.GetB().GetBlockId(), int64(last.GetOffset())+length
+		if located.GetEcPolicy() != nil {
+			return nil, errErasureCoded
+		}
+		size, last := int64(located.GetFileLength()), located.GetLastBlock()
+		l := &layout{client: c, name: name, encryption: located.GetFileEncryptionInfo(), blocks: blocksOf(located), end: min(end, size)}
+		if end <= size || last == nil || located.GetIsLastBlockComplete() {
+			return l, nil
+		}
+		switch length, known, err := c.visibleLength(ctx, last, tries); {
+		case err != nil:
+			return nil, err
+		case known:
+			l.growing, l.end = last.GetB().GetBlockId(), min(end, int64(last.GetOffset())+length)
+			return l, nil
+		}
+		// A NameNode that has restarted learns of the replicas only as the DataNodes report them.
+		if err := tries.nextRound(ctx, noReplica(last)); err != nil {
+			return nil, fmt.Errorf("the file is still open for writing, and its length is unknown: %w", err)
+		}
 	}
-	l.end = min(end, size)
-	return l, nil
 }
 
 // blocksOf adds the file's last block if it comes next. While that is being written, it overlaps no range.
@@ -63,29 +71,22 @@ func endOf(block *pb.LocatedBlock) int64 {
 }
 
 // visibleLength returns how much a writer has flushed of a block that it has not finished.
-func (c *client) visibleLength(ctx context.Context, name string, block *pb.LocatedBlock) (int64, error) {
-	tries := setbacks{client: c, name: name}
-	missing := 0
+func (c *client) visibleLength(ctx context.Context, block *pb.LocatedBlock, tries *setbacks) (length int64, known bool, err error) {
+	if len(block.GetLocs()) == 0 { // An empty block stays so for good if its writer died before it reached a DataNode.
+		return 0, block.GetB().GetNumBytes() == 0, nil
+	}
 	for _, node := range tries.untried(block) {
-		length, err := c.dataNodes.VisibleLength(ctx, node, block)
-		switch {
+		switch length, err := c.dataNodes.VisibleLength(ctx, node, block); {
 		case err == nil:
-			return length, nil
-		case hasClass(err, "ReplicaNotFoundException"):
-			missing++
-		default:
+			return length, true, nil
+		case !hasClass(err, "ReplicaNotFoundException"):
 			if err := tries.add(ctx, err); err != nil {
-				return 0, err
+				return 0, false, err
 			}
 		}
 	}
-	if missing > 0 && len(tries.round) == 0 { // The writer has yet to reach its DataNodes.
-		return 0, nil
-	}
-	if err := tries.checkPorts(ctx); err != nil {
-		return 0, err
-	}
-	return 0, fmt.Errorf("the file is still open for writing, and its length is unknown: %w", tries.verdict(noReplica(block)))
+	// If every node says that it lacks the block, the writer has yet to reach them.
+	return 0, len(tries.round) == 0, nil
 }
 
 func noReplica(block *pb.LocatedBlock) string {

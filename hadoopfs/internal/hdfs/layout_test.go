@@ -4,12 +4,15 @@ import (
 	"context"
 	"math"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc"
 
 	"github.com/yarnkit/yarnkit/hadoopfs/internal/hdfs/pb"
+	"github.com/yarnkit/yarnkit/yarn"
 )
 
 const testBlock = 128 << 20
@@ -67,4 +70,43 @@ func TestAFileThatChangesBetweenTwoLookupsIsNoticed(t *testing.T) {
 	assert.ErrorIs(t, err, errChanged)
 	_, err = walk(t, truncated, 0, func() { truncated.size = 600<<30 + 1 })
 	assert.ErrorIs(t, err, errChanged)
+}
+
+// restarted is a NameNode that knows no DataNode for a file's unfinished last block, until the time finished.
+type restarted struct {
+	hugeFile
+	lastLength uint64
+	finished   time.Time
+}
+
+func (r *restarted) GetBlockLocations(ctx context.Context, request *pb.GetBlockLocationsRequest, _ ...grpc.CallOption) (*pb.GetBlockLocationsResponse, error) {
+	if time.Now().After(r.finished) {
+		return (&hugeFile{size: r.size + r.lastLength, firstID: r.firstID}).GetBlockLocations(ctx, request)
+	}
+	reply, err := r.hugeFile.GetBlockLocations(ctx, request)
+	reply.Locations.IsLastBlockComplete = new(false)
+	reply.Locations.LastBlock = &pb.LocatedBlock{Offset: &r.size, B: &pb.ExtendedBlock{BlockId: new(r.firstID + 1), NumBytes: &r.lastLength}}
+	return reply, err
+}
+
+func TestALastBlockOnNoKnownDataNodeIsWaitedForUnlessItIsEmpty(t *testing.T) {
+	for name, test := range map[string]struct {
+		lastLength uint64
+		outage     time.Duration
+		want       error
+	}{
+		"never written": {0, time.Hour, nil},
+		"found in time": {5, 10 * time.Second, nil},
+		"lost":          {5, time.Hour, yarn.ErrUnreachable},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			nameNode := &restarted{hugeFile{size: testBlock, firstID: 1}, test.lastLength, time.Now().Add(test.outage)}
+			c := &client{nameNode: nameNode, settings: settings{maxWait: time.Minute}}
+			l, err := c.findLayout(t.Context(), "/log", 0, math.MaxInt64)
+			require.ErrorIs(t, err, test.want, name)
+			if err == nil {
+				assert.EqualValues(t, testBlock+test.lastLength, l.end, name)
+			}
+		})
+	}
 }
