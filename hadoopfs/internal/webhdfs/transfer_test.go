@@ -3,6 +3,7 @@ package webhdfs
 import (
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"strings"
 	"testing"
@@ -131,4 +132,14 @@ func TestAGatewayThatRefusesARenameKeepsTheOldFile(t *testing.T) {
 			assert.Equal(t, map[string]string{"/new": "new", "/old": "old"}, files)
 		})
 	}
+}
+
+func TestRemovingTheRootIsNotTakenForASuccess(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		fsys := openOn(t, single, caller.Options{}, map[string]http.HandlerFunc{
+			"nn": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"boolean":false}`) },
+		})
+		assert.ErrorIs(t, fsys.RemoveAll(t.Context(), "/a/.."), fs.ErrInvalid)
+		assert.NoError(t, fsys.RemoveAll(t.Context(), "/absent"))
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -139,6 +140,9 @@ func (h *FS) MkdirAll(ctx context.Context, name string, perm fs.FileMode) error 
 
 // RemoveAll implements [store.FS].
 func (h *FS) RemoveAll(ctx context.Context, name string) error {
+	if path.Clean(name) == "/" { // The NameNode would answer as it does for a name that is not there.
+		return h.pathError("remove", name, fmt.Errorf("%w: the root cannot be removed", fs.ErrInvalid))
+	}
 	op := newOperation(http.MethodDelete, "DELETE", name, url.Values{"recursive": {"true"}})
 	return h.pathError("remove", name, h.callJSON(ctx, op, &struct{}{}))
 }
