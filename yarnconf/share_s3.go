@@ -14,7 +14,7 @@ var (
 	s3Algorithm = regexp.MustCompile(`^(fs\.s3a\.(?:bucket\..+\.)?)(?:encryption\.|server-side-encryption-)algorithm$`)
 	// s3Harmless knows settings by their ends, as a bucket's name may have dots and any word.
 	s3Harmless = regexp.MustCompile(`^(fs\.s3a\.(?:bucket\..+\.)?)((aws|assumed\.role)\.credentials\.provider|` +
-		`(assumed\.role\.sts\.)?endpoint(\.region)?|path\.style\.access|connection\.ssl\.enabled|proxy\.(host|port|username)|` +
+		`(assumed\.role\.sts\.)?endpoint(\.region)?|path\.style\.access|connection\.ssl\.enabled|proxy\.(host|port|username|ssl\.enabled)|` +
 		`assumed\.role\.(arn|policy|session\.(name|duration)))$`)
 )
 

@@ -31,7 +31,9 @@ func (s settings) firstCredentials(classes string, client *http.Client, mayAssum
 			break
 		}
 		switch class[strings.LastIndex(class, ".")+1:] {
-		case "SimpleAWSCredentialsProvider", "TemporaryAWSCredentialsProvider":
+		case "SimpleAWSCredentialsProvider": // A bucket with keys of its own may inherit the token of others.
+			found = static(s.get("access.key"), s.get("secret.key"), "")
+		case "TemporaryAWSCredentialsProvider":
 			found = s.fromSettings()
 		case "EnvironmentVariableCredentialsProvider":
 			found = fromVariables()

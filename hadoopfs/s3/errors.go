@@ -48,8 +48,9 @@ type refusal struct {
 func (r refusal) Error() string { return text.Line(r.message + " (" + r.code + ")") }
 
 func (r refusal) Is(target error) bool {
+	// The failure of one key in a bulk delete has a code, but no status.
 	return target == fs.ErrNotExist && r.status == http.StatusNotFound && r.code != "NoSuchUpload" ||
-		target == fs.ErrPermission && (r.status == http.StatusForbidden || r.status == http.StatusUnauthorized)
+		target == fs.ErrPermission && (r.status == http.StatusForbidden || r.status == http.StatusUnauthorized || r.code == "AccessDenied")
 }
 
 func hasStatus(err error, status int) bool {

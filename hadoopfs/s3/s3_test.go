@@ -162,6 +162,46 @@ func TestEncryptionIsAskedForOrRefused(t *testing.T) {
 	assert.ErrorContains(t, err, "yarnkit has only")
 }
 
+func TestABucketsEncryptionWinsUnderItsOlderNameToo(t *testing.T) {
+	encryption, err := settings{bucket: "data", conf: yarnconf.New(values{
+		"fs.s3a.encryption.algorithm":                         "AES256",
+		"fs.s3a.encryption.key":                               "arn:site",
+		"fs.s3a.bucket.data.server-side-encryption-algorithm": "SSE-KMS",
+		"fs.s3a.bucket.data.server-side-encryption.key":       "arn:own",
+	})}.encryption()
+	require.NoError(t, err)
+	header := http.Header{}
+	encryption.Marshal(header)
+	assert.Equal(t, "arn:own", header.Get("X-Amz-Server-Side-Encryption-Aws-Kms-Key-Id"))
+}
+
+func TestAProxyIsReachedOverTLSIfTheSettingsSaySo(t *testing.T) {
+	withoutAWS(t)
+	for _, test := range []struct{ ssl, port, want string }{
+		{"", "", "http://proxy:80"},
+		{"true", "", "https://proxy:443"},
+		{"true", "3128", "https://proxy:3128"},
+	} {
+		conf := yarnconf.New(values{"fs.s3a.proxy.host": "proxy", "fs.s3a.proxy.port": test.port, "fs.s3a.proxy.ssl.enabled": test.ssl})
+		transport, err := settings{conf: conf}.transport(nil)
+		require.NoError(t, err)
+		proxy, err := transport.Proxy(new(http.Request))
+		require.NoError(t, err)
+		assert.Equal(t, test.want, proxy.String())
+	}
+}
+
+func TestTheSimpleProviderSendsNoSessionToken(t *testing.T) {
+	s := settings{conf: yarnconf.New(keys).With("fs.s3a.session.token", "session")}
+	for class, want := range (values{"SimpleAWSCredentialsProvider": "", "TemporaryAWSCredentialsProvider": "session"}) {
+		found, err := s.firstCredentials("org.apache.hadoop.fs.s3a."+class, nil, false)
+		require.NoError(t, err)
+		value, err := found.GetWithContext(nil)
+		require.NoError(t, err)
+		assert.Equal(t, want, value.SessionToken, class)
+	}
+}
+
 func TestABrokenReadGoesOnUnlessTheObjectHasChanged(t *testing.T) {
 	withoutAWS(t)
 	for _, secondVersion := range []string{"1", "2"} {
@@ -188,6 +228,24 @@ func TestABrokenReadGoesOnUnlessTheObjectHasChanged(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "abc bytes=3-", string(got))
 	}
+}
+
+func TestAKeyThatABulkDeleteRefusesIsAPermissionError(t *testing.T) {
+	withoutAWS(t)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch r.Method {
+		case http.MethodHead:
+			w.WriteHeader(http.StatusNotFound)
+		case http.MethodGet:
+			fmt.Fprint(w, "<ListBucketResult><Contents><Key>d/a</Key></Contents></ListBucketResult>")
+		default:
+			fmt.Fprint(w, "<DeleteResult><Error><Key>d/a</Key><Code>AccessDenied</Code><Message>Access Denied</Message></Error></DeleteResult>")
+		}
+	}))
+	defer server.Close()
+	fsys, err := openAt(t, server, keys, auth.New("ada"))
+	require.NoError(t, err)
+	assert.ErrorIs(t, fsys.RemoveAll(t.Context(), "/d"), fs.ErrPermission)
 }
 
 func TestACancelledListingIsNotTakenForAnEmptyOne(t *testing.T) {

@@ -30,11 +30,14 @@ type settings struct {
 	secrets map[string]yarn.Secret
 }
 
-// get takes the part of a key after "fs.s3a.". The bucket's own setting comes first.
-func (s settings) get(name string) string {
-	for _, key := range []string{"fs.s3a.bucket." + s.bucket + "." + name, "fs.s3a." + name} {
-		if value := cmp.Or(string(s.secrets[key].Reveal()), s.conf.Get(key)); value != "" {
-			return value
+// get takes the part of a key after "fs.s3a.", and then any older names for it. The bucket's
+// own setting comes first, under whichever name.
+func (s settings) get(names ...string) string {
+	for _, scope := range []string{"fs.s3a.bucket." + s.bucket + ".", "fs.s3a."} {
+		for _, name := range names {
+			if value := cmp.Or(string(s.secrets[scope+name].Reveal()), s.conf.Get(scope+name)); value != "" {
+				return value
+			}
 		}
 	}
 	return ""
@@ -76,8 +79,8 @@ func (s settings) bucketLookup() minio.BucketLookupType {
 
 // encryption returns what to ask of the server for new objects, or nil for the bucket's default.
 func (s settings) encryption() (encrypt.ServerSide, error) {
-	key := cmp.Or(s.get("encryption.key"), s.get("server-side-encryption.key"))
-	switch algorithm := cmp.Or(s.get("encryption.algorithm"), s.get("server-side-encryption-algorithm")); strings.ToUpper(algorithm) {
+	key := s.get("encryption.key", "server-side-encryption.key")
+	switch algorithm := s.get("encryption.algorithm", "server-side-encryption-algorithm"); strings.ToUpper(algorithm) {
 	case "":
 		return nil, nil
 	case "AES256":
@@ -105,7 +108,11 @@ func (s settings) transport(dial yarn.Dialer) (*http.Transport, error) {
 		MaxIdleConnsPerHost: 16,
 	}
 	if host := s.get("proxy.host"); host != "" {
-		proxy := &url.URL{Scheme: "http", Host: net.JoinHostPort(host, cmp.Or(s.get("proxy.port"), "80"))}
+		scheme, port := "http", "80"
+		if s.is("proxy.ssl.enabled", "true") {
+			scheme, port = "https", "443"
+		}
+		proxy := &url.URL{Scheme: scheme, Host: net.JoinHostPort(host, cmp.Or(s.get("proxy.port"), port))}
 		if user := s.get("proxy.username"); user != "" {
 			proxy.User = url.UserPassword(user, s.get("proxy.password"))
 		}
