@@ -88,7 +88,8 @@ func (s *Service) Restart(ctx context.Context, names ...string) error {
 }
 
 // Stop drains and stops the instances, dependents first, ends the application, and waits for that. The
-// definition stays, for [Service.Start]. Stopping a service that has stopped is no error.
+// definition stays, for [Service.Start]. Stopping a service that has stopped is no error. If the
+// ApplicationMaster cannot be told, or has not answered after a minute, the application is killed.
 func (s *Service) Stop(ctx context.Context) error {
 	return s.open(ctx, func(a *area, view store.View) error {
 		report, err := s.application(ctx, view)
@@ -101,7 +102,7 @@ func (s *Service) Stop(ctx context.Context) error {
 		}
 		w := &waiter{Service: s, folder: a.folder(s.name), app: report.ID, stopping: true}
 		if w.request, err = w.folder.Post(ctx, view.Listing, plan.Request{Stop: report.ID}); err != nil {
-			return err
+			return w.killInstead(ctx, err)
 		}
 		return w.wait(ctx)
 	})
@@ -115,7 +116,7 @@ func (s *Service) change(ctx context.Context, prepare func(*waiter, *area, store
 		if err != nil {
 			return err
 		}
-		if isLive(report) {
+		if isLive(report) && (view.Ending == nil || view.Application != report.ID) {
 			w.app = report.ID
 		}
 		request, err := prepare(w, a, view)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/internal/caller"
+	"github.com/yarnkit/yarnkit/internal/tokens"
 	"github.com/yarnkit/yarnkit/internal/workerlink"
 	"github.com/yarnkit/yarnkit/service/internal/instance"
 	"github.com/yarnkit/yarnkit/service/internal/master"
@@ -20,8 +21,10 @@ const (
 	// A role is an argument, since a variable would also reach the instances' own programs.
 	masterRole, supervisorRole = "-yarnkit-service=master", "-yarnkit-service=supervisor"
 
-	// The ApplicationMaster's variables: the service's folder, and a login that appsubmit has not arranged.
-	envFolder, envPrincipal, envKeytab = "YARNKIT_SERVICE_FOLDER", "YARNKIT_SERVICE_PRINCIPAL", "YARNKIT_SERVICE_KEYTAB"
+	// The ApplicationMaster's variables, for the options of the same names.
+	envFolder, envDefinition = "YARNKIT_SERVICE_FOLDER", "YARNKIT_SERVICE_DEFINITION"
+	// These give it a login that appsubmit has not arranged, and the file systems to fetch tokens from.
+	envPrincipal, envKeytab, envFileSystems = "YARNKIT_SERVICE_PRINCIPAL", "YARNKIT_SERVICE_KEYTAB", "YARNKIT_SERVICE_FILE_SYSTEMS"
 	// keytabFile is where the ApplicationMaster finds a keytab from the cluster's file system.
 	keytabFile = "service.keytab"
 )
@@ -64,10 +67,11 @@ func playMaster(ctx context.Context) error {
 		}
 		login.AddTokenFile(options.Credentials.TokenFile())
 		options.Credentials = login.ForCluster(conf)
+		conf = conf.With(tokens.FileSystemsKey, os.Getenv(envFileSystems))
 	}
 	files := slices.DeleteFunc(slices.Clone(container.Files), func(f yarn.LocalFile) bool { return f.Name == keytabFile })
 	return master.Run(ctx, master.Options{
-		Config: conf, Caller: options, Container: container, Folder: os.Getenv(envFolder),
+		Config: conf, Caller: options, Container: container, Folder: os.Getenv(envFolder), Definition: os.Getenv(envDefinition),
 		Supervisor: yarn.Launch{Args: []string{container.Executable, supervisorRole}, Files: files},
 	})
 }

@@ -123,7 +123,7 @@ func (s *Service) Endpoints(ctx context.Context, component string) (endpoints []
 		glance, cancel := context.WithTimeout(ctx, glanceTimeout)
 		defer cancel()
 		report, err := s.application(glance, view)
-		if err == nil && !isLive(report) {
+		if !isLive(report) && (err == nil || report.State.Ended()) {
 			return s.errorf(ErrNotRunning)
 		}
 		if view.Wanted.Plan == nil || err == nil && report.ID != view.Application {

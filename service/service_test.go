@@ -272,6 +272,16 @@ func TestAServiceThatWaitsForItsApplicationMasterCanBeStopped(t *testing.T) {
 	assert.Equal(t, service.StateStopped, r.status(s).State)
 }
 
+func TestAStartWhoseApplicationMasterKeepsFailingGivesUp(t *testing.T) {
+	r := newRig(t, yarntest.Options{MaxAttempts: 100})
+	broken := filepath.Join(t.TempDir(), "broken")
+	require.NoError(t, os.WriteFile(broken, []byte("#!/bin/sh\necho no such library >&2; exit 127\n"), 0o700))
+	s, err := service.Start(r.ctx, r.rm, shop("1", server(t, "web", 1, "")), service.Options{Executable: broken})
+	assert.ErrorIs(t, err, service.ErrNotRunning)
+	assert.ErrorContains(t, err, "no such library")
+	assert.Equal(t, service.StateStopped, r.status(s).State)
+}
+
 func TestAFolderThatOthersCanEnterIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	r := newRig(t, yarntest.Options{Settings: map[string]string{"yarnkit.service-dir": dir}})

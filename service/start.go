@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/client"
 	"github.com/yarnkit/yarnkit/internal/caller"
 	"github.com/yarnkit/yarnkit/internal/kerberos"
+	"github.com/yarnkit/yarnkit/internal/wire/location"
 	"github.com/yarnkit/yarnkit/service/internal/plan"
 	"github.com/yarnkit/yarnkit/service/internal/store"
 	"github.com/yarnkit/yarnkit/yarn"
@@ -69,7 +72,7 @@ func (w *waiter) define(ctx context.Context, a *area, listing store.Listing, spe
 	if w.request, err = w.folder.Post(ctx, listing, plan.Request{Define: w.plan}); err != nil {
 		return err
 	}
-	w.app, err = w.submit(ctx, w.folder, w.plan)
+	w.app, err = w.submit(ctx, w.plan)
 	return err
 }
 
@@ -87,7 +90,7 @@ func (s *Service) Start(ctx context.Context) error {
 		if !view.Next.Proven {
 			w.update = view.Next.Updated
 		}
-		if w.app, err = s.submit(ctx, w.folder, view.Next.Plan); err != nil {
+		if w.app, err = w.submit(ctx, view.Next.Plan); err != nil {
 			return err
 		}
 		return w.wait(ctx)
@@ -101,21 +104,21 @@ func (o Options) checkExecutable() error {
 	return nil
 }
 
-func (s *Service) submit(ctx context.Context, folder store.Folder, p *plan.Service) (yarn.ApplicationID, error) {
-	settings, url := p.Application, folder.FS.URL(folder.Dir)
+func (w *waiter) submit(ctx context.Context, p *plan.Service) (yarn.ApplicationID, error) {
+	s, settings, url := w.Service, p.Application, w.folder.FS.URL(w.folder.Dir)
 	spec := appsubmit.Spec{
 		Name: s.name, Key: applicationType + " " + s.name, Type: applicationType,
 		Queue: settings.Queue, Lifetime: settings.Lifetime,
 		MaxAttempts: settings.MaxAttempts, AttemptWindow: cmp.Or(settings.AttemptWindow, attemptWindow), KeepContainers: true,
 		Master: appsubmit.Master{
 			Executable: cmp.Or(s.options.Executable, appsubmit.Self), Args: []string{masterRole},
-			Env: map[string]string{envFolder: url}, Resource: yarn.Resource{MemoryMB: settings.MasterMemoryMB},
+			Env: map[string]string{envFolder: url, envDefinition: w.request}, Resource: yarn.Resource{MemoryMB: settings.MasterMemoryMB},
 		},
-		TokensFor: []string{url},
+		TokensFor: []string{rootOf(url)},
 	}
 	for _, c := range p.Components {
 		for _, file := range c.Container.Files {
-			spec.TokensFor = append(spec.TokensFor, file.URL)
+			spec.TokensFor = append(spec.TokensFor, rootOf(file.URL))
 		}
 	}
 	if kerberos.Enabled(s.rm.Config()) {
@@ -131,8 +134,15 @@ func (s *Service) submit(ctx context.Context, folder store.Folder, p *plan.Servi
 	return app.ID(), nil
 }
 
+// rootOf returns the URL of the file system that holds a URL.
+func rootOf(url string) string {
+	l := location.Parse(url)
+	return l.Scheme + "://" + l.Authority + "/"
+}
+
 func (s *Service) addLogin(ctx context.Context, spec *appsubmit.Spec, settings plan.Application) {
 	env := spec.Master.Env
+	env[envFileSystems] = strings.Join(slices.Compact(slices.Sorted(slices.Values(spec.TokensFor))), ",")
 	switch {
 	case s.options.Keytab != appsubmit.Keytab{}:
 		spec.Keytab = s.options.Keytab

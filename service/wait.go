@@ -19,8 +19,15 @@ import (
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
-// explainAfter is how long nothing may happen before the ResourceManager is asked why.
-const explainAfter = 5 * time.Second
+const (
+	// explainAfter is how long nothing may happen before the ResourceManager is asked why.
+	explainAfter = 5 * time.Second
+	// stopPatience is how long a request to stop may go unanswered.
+	stopPatience = time.Minute
+	// maxFalseStarts is how many ApplicationMasters may fail before one has written a record. If they fail
+	// slowly, the ResourceManager forgets each failure before the next, and would go on for ever.
+	maxFalseStarts = 3
+)
 
 // A waiter follows one change to its end.
 type waiter struct {
@@ -54,7 +61,11 @@ func (w *waiter) wait(ctx context.Context) error {
 	if w.options.NoWait {
 		return nil
 	}
+	started := time.Now()
 	return pace.Poll(ctx, func() (done, changed bool, err error) {
+		if w.stopping && time.Since(started) > stopPatience && !w.isApplied() {
+			return true, false, w.killInstead(ctx, fmt.Errorf("its ApplicationMaster has not answered in %v", stopPatience))
+		}
 		if changed, err = w.look(ctx); err != nil || !changed {
 			return false, false, err
 		}
@@ -71,6 +82,12 @@ func (w *waiter) wait(ctx context.Context) error {
 		done, err = w.verdict(ctx)
 		return done, true, err
 	})
+}
+
+// killInstead stops a service that cannot be asked to.
+func (w *waiter) killInstead(ctx context.Context, reason error) error {
+	w.rm.Options().Logger.WarnContext(ctx, "killing the service, as it cannot be stopped gently", "error", reason)
+	return w.rm.Kill(ctx, w.app, "the service was stopped")
 }
 
 // look reads the application's report and the folder. An outage of either is waited for.
@@ -99,7 +116,7 @@ func (w *waiter) look(ctx context.Context) (changed bool, err error) {
 		w.warned = true
 		return false, nil
 	}
-	changed = w.lastNews.IsZero() || view.Latest() != w.view.Latest() || report.State != w.report.State
+	changed = w.lastNews.IsZero() || view.Latest() != w.view.Latest() || report.State != w.report.State || report.Attempt != w.report.Attempt
 	w.view, w.report = view, report
 	if changed {
 		w.waiting, w.lastNews = "", time.Now()
@@ -127,6 +144,11 @@ func (w *waiter) verdict(ctx context.Context) (done bool, err error) {
 	if w.report.State.Ended() {
 		return true, w.ended(ctx)
 	}
+	if view.Application != w.app && w.report.Attempt.Seq > maxFalseStarts {
+		failure, _ := w.rm.Attempt(ctx, yarn.AttemptID{App: w.app, Seq: maxFalseStarts}) // It only adds the cause.
+		reason := "its ApplicationMaster keeps failing: " + text.Block(failure.Diagnostics)
+		return true, errors.Join(fmt.Errorf("%w: %s", w.errorf(ErrNotRunning), reason), w.rm.Kill(ctx, w.app, reason))
+	}
 	if w.stopping || view.Application != w.app || view.Ending != nil || !w.isApplied() {
 		return false, nil
 	}
@@ -143,7 +165,7 @@ func (w *waiter) verdict(ctx context.Context) (done bool, err error) {
 		return true, fmt.Errorf("%w: %s", w.errorf(ErrRolledBack), text.Block(rollback.Reason))
 	case w.plan != nil && wanted.Updated != w.update && !isSamePlan(wanted.Plan, w.plan):
 		return true, fmt.Errorf("%w, with version %q", w.errorf(ErrSuperseded), wanted.Plan.Version)
-	case w.scale != nil && !w.scale.Relative && view.Component(w.scale.Component).Count != w.scale.Count:
+	case w.scale != nil && w.isOverridden():
 		return true, fmt.Errorf("%w, and set %s to %d", w.errorf(ErrSuperseded), w.scale.Component, view.Component(w.scale.Component).Count)
 	}
 	done, err = w.settled()
@@ -152,6 +174,14 @@ func (w *waiter) verdict(ctx context.Context) (done bool, err error) {
 		return false, nil
 	}
 	return done, err
+}
+
+// isOverridden reports whether a later change has set the count that this one scaled.
+func (w *waiter) isOverridden() bool {
+	if w.scale.Relative {
+		return w.answer.Change != 0 && w.view.Wanted.Updated > w.answer.Change
+	}
+	return w.view.Component(w.scale.Component).Count != w.scale.Count
 }
 
 func isSamePlan(a, b *plan.Service) bool {
@@ -196,12 +226,14 @@ func (w *waiter) ended(ctx context.Context) error {
 	case w.stopping:
 		return nil
 	case ending == nil || w.view.Application != w.app:
-	case ending.State == controller.Succeeded:
+	case ending.State == controller.Succeeded && (w.components == nil || w.view.IsSettled() && w.isApplied()):
 		return nil
+	case w.components != nil:
+		return fmt.Errorf("%w: %s\nThe change is saved for its next start", w.errorf(ErrNotRunning), text.Block(ending.Reason))
 	default:
 		return fmt.Errorf("%w: %s", w.errorf(ErrNotRunning), text.Block(ending.Reason))
 	}
-	// It may have lost a race with another start, whose application then applies this request too.
+	// It may have lost a race with another start.
 	if report, err := w.application(ctx, store.View{}); err == nil && isLive(report) {
 		return fmt.Errorf("%w as %v, which was started at the same time", w.errorf(ErrRunning), report.ID)
 	}

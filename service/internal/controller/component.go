@@ -26,6 +26,8 @@ type slot struct {
 	comp      *component
 	wanted    bool
 	instances []*instance
+	// host and ip are where an instance was last ready.
+	host, ip string
 }
 
 // follow brings the components and their slots in line with what is wanted.
@@ -44,18 +46,17 @@ func (c *Controller) follow() {
 		if i := slices.IndexFunc(earlier, named(spec.Name)); i >= 0 {
 			comp = earlier[i]
 		}
-		comp.aimAt(spec)
-		fallback := good.Component(spec.Name)
-		comp.onTrial = good != nil && (fallback == nil || fallback.Definition() != comp.definition)
+		comp.aimAt(spec, good)
 		c.components = append(c.components, comp)
 	}
-	// A component that an update removes stays until the update has proved good.
-	for _, p := range []*plan.Service{c.wanted.Plan, good} {
-		for i := 0; p != nil && i < len(p.Components); i++ {
-			add(&p.Components[i])
-		}
+	for i := range c.wanted.Plan.Components {
+		add(&c.wanted.Plan.Components[i])
 	}
 	for _, comp := range earlier {
+		// A running component that an update removes stays until the update has proved good.
+		if spec := good.Component(comp.spec.Name); spec != nil && comp.cleared != "" && comp.spec.Count > 0 {
+			add(spec)
+		}
 		removed := *comp.spec
 		removed.Count = 0
 		add(&removed)
@@ -73,8 +74,11 @@ func (c *Controller) find(name string) *component {
 	return nil
 }
 
-func (comp *component) aimAt(spec *plan.Component) {
+// aimAt gives a component its spec. Good is the plan that a rollback would bring, or nil.
+func (comp *component) aimAt(spec *plan.Component, good *plan.Service) {
 	comp.spec, comp.definition = spec, spec.Definition()
+	fallback := good.Component(spec.Name)
+	comp.onTrial = good != nil && (fallback == nil || fallback.Definition() != comp.definition)
 	for _, s := range comp.slots {
 		s.wanted = false
 	}
@@ -85,7 +89,17 @@ func (comp *component) aimAt(spec *plan.Component) {
 		// What went wrong with another definition, or before a restart, says nothing of what comes now.
 		restartAt := max(spec.RestartAt, spec.RestartOneAt[s.Number])
 		if !s.wanted || s.Definition != comp.definition || s.RestartAt != restartAt {
-			s.Slot = Slot{Number: s.Number, Definition: comp.definition, RestartAt: restartAt}
+			fresh := Slot{Number: s.Number, Definition: comp.definition, RestartAt: restartAt}
+			if s.wanted && s.RestartAt == restartAt {
+				fresh.SucceededAs = s.SucceededAs
+			}
+			if fresh.SucceededAs == fresh.Definition {
+				fresh.Outcome = Succeeded
+			}
+			s.Slot = fresh
+		}
+		if s.Outcome == Succeeded && !comp.onTrial {
+			s.SucceededAs = s.Definition
 		}
 	}
 }

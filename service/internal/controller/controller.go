@@ -69,7 +69,9 @@ type Controller struct {
 	strangers map[yarn.ContainerID]*stranger
 	// recoveryEnds is until when the ResourceManager may still find survivors.
 	recoveryEnds time.Time
-	hosts        hosts
+	// cutOffUntil is until when a supervisor's silence may be this side's fault.
+	cutOffUntil time.Time
+	hosts       hosts
 
 	// blocked says why no instance may start yet.
 	blocked string
@@ -99,12 +101,18 @@ func New(now time.Time, app yarn.ApplicationID, from Snapshot) *Controller {
 
 // Apply makes a change, and returns its number.
 func (c *Controller) Apply(now time.Time, r plan.Request) (change int, err error) {
+	before := c.wanted.Plan
 	if err := c.wanted.Apply(r); err != nil {
 		return 0, err
 	}
 	switch {
 	case r.Update != nil:
 		c.note(now, "updating to version %s", cmp.Or(r.Update.Version, "(none)"))
+		for _, spec := range r.Update.Components {
+			if old := before.Component(spec.Name); old != nil && old.Count != spec.Count {
+				c.note(now, "the update scales %s from %d to %d", spec.Name, old.Count, spec.Count)
+			}
+		}
 	case r.Scale != nil:
 		c.note(now, "scaling %s to %d", r.Scale.Component, c.wanted.Plan.Component(r.Scale.Component).Count)
 	case r.Restart != nil:

@@ -121,3 +121,62 @@ func TestAnIdleControllerAsksForNothing(t *testing.T) {
 	assert.Zero(t, s.c.Step(s.now.Add(24*time.Hour), 4))
 	assert.Equal(t, serial, s.c.Serial())
 }
+
+func TestAnApplicationMasterThatIsCutOffRestartsNothing(t *testing.T) {
+	s := start(t, component("web", 3, serves))
+	s.settle()
+	back := s.now.Add(5 * time.Minute)
+	s.storageBackAt, s.calm = back, true
+	for _, c := range s.containers {
+		c.cutUntil = back.Add(10 * time.Second)
+	}
+	s.until("is back", func() bool { return s.now.After(back.Add(time.Minute)) })
+	assert.EqualValues(t, 3, s.lastID)
+	assert.Empty(t, s.timesOf("no longer ready"))
+}
+
+func TestASurvivorThatStaysSilentIsWithdrawnBeforeItIsReplaced(t *testing.T) {
+	s := start(t, component("web", 2, serves))
+	s.settle()
+	silent := s.containers[0]
+	silent.faulted, silent.cutUntil = true, s.now.Add(time.Hour)
+	s.killMaster()
+	s.until("releases it", func() bool { return silent.released })
+	assert.WithinDuration(t, s.now.Add(-30*time.Second), silent.listedAt, 2*time.Second)
+}
+
+func TestARollbackDoesNotRunAFinishedComponentAgain(t *testing.T) {
+	setup := func(command string) plan.Component {
+		c := component("setup", 1, command)
+		c.Restart = plan.Never
+		return c
+	}
+	s := start(t, setup(succeeds), component("web", 1, serves))
+	s.settle()
+	s.requests = append(s.requests, plan.Request{Update: service("2", setup(crashes), component("web", 1, serves))})
+	s.settle()
+	assert.Contains(t, s.record.Wanted.Rollback.Reason, "setup-0 has failed")
+	assert.Equal(t, controller.Succeeded, s.record.Component("setup").State)
+	assert.Len(t, s.timesOf("has succeeded"), 1)
+}
+
+func TestAComponentThatWasRemovedWhileTheServiceStoodIsNotStarted(t *testing.T) {
+	s := start(t)
+	s.record.Wanted = plan.Wanted{Plan: service("1", component("old", 1, serves)), Proven: true}
+	s.requests = []plan.Request{{Update: service("2", component("web", 1, serves))}}
+	s.settle()
+	assert.EqualValues(t, 1, s.lastID)
+}
+
+func TestADependentIsToldWhereItsDependencyWasLastReady(t *testing.T) {
+	s := start(t, component("db", 1, serves), component("web", 1, serves, "db"))
+	s.settle()
+	host := s.containers[0].Node.Host
+	for _, c := range s.containers {
+		c.faulted, c.end = true, &controller.End{Reason: "died"}
+	}
+	s.until("asks again", func() bool { return len(s.asks) == 2 })
+	s.asks[0].grantAt = s.now.Add(time.Hour)
+	s.until("assigns it", func() bool { return len(s.containers) == 1 && s.containers[0].assignment != nil })
+	assert.Equal(t, host, s.containers[0].assignment.Peers["DB-0_HOST"])
+}

@@ -85,6 +85,9 @@ func (c *Controller) ended(now time.Time, in *instance, end End) {
 		c.note(now, "%s has succeeded", s.name())
 		if counts {
 			s.Outcome = Succeeded
+			if !s.comp.onTrial {
+				s.SucceededAs = s.Definition
+			}
 		}
 		return
 	}
@@ -123,7 +126,7 @@ func (c *Controller) watchProgress(now time.Time, s *slot) {
 	case s.Outcome != "" || in != nil && in.Phase == Ready && in.proven:
 		s.TryingSince, s.Overdue = time.Time{}, false
 		if in != nil && s.Failures > 0 && c.due(now, in.since.Add(recoveredAfter)) {
-			s.Slot = Slot{Number: s.Number, Definition: s.Definition, RestartAt: s.RestartAt}
+			s.Slot = Slot{Number: s.Number, Definition: s.Definition, RestartAt: s.RestartAt, SucceededAs: s.SucceededAs}
 		}
 	case in != nil && in.Phase == Ready:
 	case in != nil && s.TryingSince.IsZero():

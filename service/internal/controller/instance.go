@@ -15,6 +15,8 @@ const (
 	withdrawAfter, replaceAfter = 3 * time.Second, 15 * time.Second
 	// stopMargin is how long beyond its grace a supervisor may take to report the end.
 	stopMargin = 5 * time.Second
+	// maxPeers is how many of a dependency's instances have placeholders.
+	maxPeers = 100
 )
 
 type instance struct {
@@ -26,12 +28,10 @@ type instance struct {
 	// proven says that it has been ready for long enough to be relied on.
 	proven bool
 
-	linked bool
-	// silentSince is when the link broke. An instance of an earlier attempt is unconfirmed until it has one.
-	silentSince time.Time
-	unconfirmed bool
-	// giveUpAt is when it is released, if it has no link by then.
-	giveUpAt time.Time
+	// linked says that its supervisor is connected. An instance of an earlier attempt is unconfirmed until then.
+	linked, unconfirmed bool
+	// If it has no link by these times, it leaves the endpoints and is released.
+	withdrawAt, giveUpAt time.Time
 
 	// withdrawnIn is the serial of the first snapshot without its endpoints, and nextAt ends its drain or its stop.
 	withdrawnIn int
@@ -113,7 +113,7 @@ func (c *Controller) Reported(now time.Time, id yarn.ContainerID, r Report) Answ
 	if !in.linked && in.Phase == Stopping {
 		c.actions.Stop = append(c.actions.Stop, Stop{id, max(0, in.nextAt.Sub(now)-stopMargin)})
 	}
-	in.linked, in.unconfirmed, in.silentSince, in.Assigned = true, false, time.Time{}, true
+	in.linked, in.unconfirmed, in.Assigned = true, false, true
 	in.IP, in.Ports, in.Trouble = r.IP, maps.Clone(r.Ports), r.Trouble
 	if r.Identity != nil {
 		c.setReady(now, in, r.Ready)
@@ -132,7 +132,7 @@ func (c *Controller) Reported(now time.Time, id yarn.ContainerID, r Report) Answ
 // Detached notes that a supervisor's link has broken.
 func (c *Controller) Detached(now time.Time, id yarn.ContainerID) {
 	if in := c.byContainer[id]; in != nil && in.linked {
-		in.linked, in.silentSince, in.giveUpAt = false, now, now.Add(replaceAfter)
+		in.linked, in.withdrawAt, in.giveUpAt = false, now.Add(withdrawAfter), now.Add(replaceAfter)
 	}
 }
 
@@ -149,6 +149,7 @@ func (c *Controller) setReady(now time.Time, in *instance, ready bool) {
 	switch {
 	case ready && in.Phase == Starting:
 		in.Phase, in.WasReady, in.since = Ready, true, now
+		in.slot.host, in.slot.ip = in.Host, in.IP
 		c.note(now, "%s is ready on %s", in.slot.name(), in.Host)
 	case !ready && in.Phase == Ready:
 		in.Phase, in.proven = Starting, false
@@ -156,13 +157,15 @@ func (c *Controller) setReady(now time.Time, in *instance, ready bool) {
 	}
 }
 
+// peers returns the placeholders for where a component's dependencies were last ready.
 func (c *Controller) peers(spec *plan.Component) map[string]string {
 	peers := map[string]string{}
 	for _, name := range spec.DependsOn {
-		for _, s := range c.find(name).slots {
-			if in := s.current(); in != nil {
+		slots := c.find(name).slots
+		for _, s := range slots[:min(len(slots), maxPeers)] {
+			if s.host != "" {
 				prefix := strings.ToUpper(s.name())
-				peers[prefix+"_HOST"], peers[prefix+"_IP"] = in.Host, in.IP
+				peers[prefix+"_HOST"], peers[prefix+"_IP"] = s.host, s.ip
 			}
 		}
 	}
@@ -210,14 +213,14 @@ func (c *Controller) watch(now time.Time, s *slot) {
 	for _, in := range s.instances {
 		switch {
 		case in.Phase == Requested:
-		case !in.linked && c.due(now, in.giveUpAt):
+		case !in.linked && c.silentUntil(now, in.giveUpAt):
 			c.lost(now, in)
 		case in.Phase == Draining && !in.nextAt.IsZero() && c.due(now, in.nextAt):
 			c.stop(now, in)
 		case in.Phase == Stopping && c.due(now, in.nextAt):
 			c.drop(in)
 		case in.Phase != Ready:
-		case !in.silentSince.IsZero() && c.due(now, in.silentSince.Add(withdrawAfter)):
+		case !in.linked && c.silentUntil(now, in.withdrawAt):
 			in.Trouble = "its node does not answer"
 			c.setReady(now, in, false)
 		case in.linked && !in.proven && c.due(now, in.since.Add(s.proofTime())):

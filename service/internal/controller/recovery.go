@@ -21,7 +21,7 @@ func (c *Controller) resume(now time.Time, from Snapshot) {
 	c.ending = from.Ending
 	for _, saved := range from.Components {
 		comp := &component{
-			spec:    &plan.Component{Name: saved.Name, Drain: saved.Drain, StopGrace: saved.StopGrace},
+			spec:    &plan.Component{Name: saved.Name, Count: saved.Count, Drain: saved.Drain, StopGrace: saved.StopGrace},
 			cleared: saved.Cleared, lastFailure: saved.LastFailure,
 		}
 		c.components = append(c.components, comp)
@@ -42,7 +42,10 @@ func (c *Controller) resume(now time.Time, from Snapshot) {
 func (c *Controller) inherit(now time.Time, comp *component, saved Instance) *instance {
 	s := comp.slot(saved.Number)
 	// Unless the ResourceManager lists it as a survivor, it has most likely ended.
-	in := &instance{Instance: saved, slot: s, since: now, unconfirmed: true, giveUpAt: now.Add(replaceAfter)}
+	in := &instance{Instance: saved, slot: s, since: now, unconfirmed: true, withdrawAt: now.Add(replaceAfter), giveUpAt: now.Add(replaceAfter)}
+	if in.Phase == Ready {
+		s.host, s.ip = in.Host, in.IP
+	}
 	if in.Phase == Stopping {
 		in.nextAt = now.Add(comp.spec.StopGrace + stopMargin)
 	}
@@ -61,17 +64,12 @@ func (c *Controller) Survived(now time.Time, container yarn.Container) {
 	}
 }
 
-// Unfindable notes that survivors cannot have found this attempt yet, since the file system is away.
-func (c *Controller) Unfindable(now time.Time) {
-	for _, s := range c.strangers {
-		s.giveUpAt = now.Add(survivorPatience)
-	}
-	for _, in := range c.byContainer {
-		if in.unconfirmed {
-			in.giveUpAt = now.Add(survivorPatience)
-		}
-	}
-}
+// StorageAway notes that the file system does not answer. Survivors then cannot find this attempt, and
+// it may be this host that is cut off. So for a while no supervisor's silence counts against it.
+func (c *Controller) StorageAway(now time.Time) { c.cutOffUntil = now.Add(survivorPatience) }
+
+// silentUntil is [Controller.due] for a deadline that a supervisor's silence runs into.
+func (c *Controller) silentUntil(now, t time.Time) bool { return c.due(now, later(t, c.cutOffUntil)) }
 
 // adopt makes an instance of a stranger that has said who it is, or else returns what to tell it.
 func (c *Controller) adopt(now time.Time, id yarn.ContainerID, identity *plan.Identity) (*instance, Answer) {
@@ -94,7 +92,7 @@ func (c *Controller) adopt(now time.Time, id yarn.ContainerID, identity *plan.Id
 
 func (c *Controller) expireStrangers(now time.Time) {
 	for _, id := range sortedKeys(c.strangers, yarn.ContainerID.Compare) {
-		if c.due(now, c.strangers[id].giveUpAt) {
+		if c.silentUntil(now, c.strangers[id].giveUpAt) {
 			delete(c.strangers, id)
 			c.actions.Release = append(c.actions.Release, id)
 		}

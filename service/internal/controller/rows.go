@@ -27,7 +27,7 @@ func (c Component) Rows() []Row {
 		rows = append(rows, row)
 	}
 	for _, s := range c.Slots {
-		if !filled[s.Number] {
+		if !filled[s.Number] && (s.Outcome != "" || s.Failures > 0) {
 			row := Row{Slot: s}
 			row.Number = s.Number
 			rows = append(rows, row)

@@ -101,6 +101,8 @@ type Slot struct {
 
 	// Outcome is set once the restart policy wants no further container.
 	Outcome State `json:"outcome,omitempty"`
+	// SucceededAs is the last good definition that has succeeded, so that a rollback does not run it again.
+	SucceededAs string `json:"succeeded_as,omitempty"`
 	// Failures counts those in a row, and Crashes the ones that were the instance's fault.
 	Failures   int    `json:"failures,omitempty"`
 	Crashes    int    `json:"crashes,omitempty"`
@@ -148,7 +150,7 @@ func (c *Controller) Snapshot() Snapshot {
 			saved.WaitsFor = c.waitsFor(comp)
 		}
 		for _, s := range comp.slots {
-			if s.Outcome != "" || s.Failures > 0 {
+			if s.Outcome != "" || s.SucceededAs != "" || s.Failures > 0 {
 				saved.Slots = append(saved.Slots, s.Slot)
 			}
 			for _, in := range s.instances {

@@ -195,7 +195,7 @@ func (w *world) deliver() {
 	if w.storageIsUp() {
 		w.applyRequests()
 	} else {
-		w.c.Unfindable(w.now)
+		w.c.StorageAway(w.now)
 	}
 	w.asks = slices.DeleteFunc(w.asks, func(a *ask) bool {
 		if !w.passed(a.grantAt) {

@@ -28,11 +28,14 @@ type inbox struct {
 	m          *master
 	answeredAt map[string]time.Time
 	lastNews   time.Time
+	// watching is false while the requests that waited for the attempt are applied.
+	watching bool
 	// tidied is the update whose unused files have been removed.
 	tidied int
 }
 
 func (in *inbox) watch() {
+	in.watching = true
 	for pace.Sleep(in.m.life, min(pace.Interval(time.Since(in.lastNews)), longestPoll)) == nil {
 		_ = in.m.persist("reading requests", in.poll) // It fails only with the attempt.
 	}
@@ -70,6 +73,10 @@ func (in *inbox) apply(ctx context.Context, name string) error {
 	}
 	if err != nil && !errors.Is(err, store.ErrFormat) {
 		return err
+	}
+	// Of two starts at once, only one gets an application, and the other's definition must not run in it.
+	if own := in.m.Definition; request.Define != nil && name != own && (own != "" || in.watching) {
+		err = errors.New("the service was started with another definition")
 	}
 	in.lastNews = time.Now()
 	in.m.tell(func(c *controller.Controller, now time.Time) {

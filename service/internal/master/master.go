@@ -22,13 +22,15 @@ import (
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
-// Options are an attempt's surroundings. Only Listen and the caller's Dial and Trace may be left out.
+// Options are an attempt's surroundings. Only Definition, Listen and the caller's Dial and Trace may be left out.
 type Options struct {
 	Config    *yarnconf.Config
 	Caller    caller.Options
 	Container *yarnconf.Container
 	// Folder is the URL of the service's folder.
 	Folder string
+	// Definition names the request that the application was submitted for, if there is one.
+	Definition string
 	// Supervisor starts a supervisor, with the files that it needs.
 	Supervisor yarn.Launch
 	Listen     func(ctx context.Context, network, address string) (net.Listener, error)
@@ -62,7 +64,7 @@ type master struct {
 	// lastSnapshot is the controller's at lastSerial.
 	lastSnapshot controller.Snapshot
 	lastSerial   int
-	// lastRecord names the latest record that this attempt has read or begun to write.
+	// lastRecord names the latest record that this attempt has begun to write. One above it is a successor's.
 	lastRecord string
 	stored     stored
 	// storageTrouble says why the folder cannot be used just now.

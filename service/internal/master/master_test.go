@@ -224,6 +224,17 @@ func TestAnApplicationMasterThatHasBeenReplacedLeaves(t *testing.T) {
 	})
 }
 
+func TestARunningServiceTakesNoSecondDefinition(t *testing.T) {
+	inBubble(t, 1, func(w *world) {
+		w.start(w.t.Context())
+		w.awaitStable(1)
+		w.post(plan.Request{Define: &plan.Service{Name: "shop", Spec: json.RawMessage("{}")}})
+		w.awaitStable(1)
+		view := w.view()
+		assert.Contains(t, view.Answers[view.Requests[1]].Refusal, "another definition")
+	})
+}
+
 func TestABadRequestIsRefusedAndABadRecordEndsTheApplication(t *testing.T) {
 	inBubble(t, 1, func(w *world) {
 		const request = "request-000000000002-x.json"

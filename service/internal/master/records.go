@@ -41,7 +41,7 @@ func (m *master) persist(what string, op func(context.Context) error) error {
 			m.log.Warn("waiting for the file system", "while", what, "error", err)
 		}
 		m.setStorageTrouble(fmt.Sprintf("The service waits for its file system, while %s: %.300v", what, err))
-		m.tell((*controller.Controller).Unfindable)
+		m.tell((*controller.Controller).StorageAway)
 		_ = pace.Sleep(m.life, storagePause) // The next try finds that the attempt has ended.
 	}
 }
@@ -62,16 +62,20 @@ func (m *master) load() (in *inbox, generation int, err error) {
 	if err != nil {
 		return nil, 0, err
 	}
-	if view.Next.Plan == nil {
-		return nil, 0, fmt.Errorf("%w: %s holds no definition", store.ErrFormat, m.Folder)
-	}
+	generation = view.NextGeneration()
 	m.mu.Lock()
-	m.controller, m.lastRecord = controller.New(time.Now(), m.rm.Attempt().App, view.Snapshot), view.Latest()
+	m.controller, m.lastRecord = controller.New(time.Now(), m.rm.Attempt().App, view.Snapshot), store.RecordName(generation, 0, m.rm.Attempt())
 	maps.Copy(m.answers, view.Answers)
 	m.mu.Unlock()
 	// Survivors may belong to a change that the last attempt applied and did not record.
 	in = &inbox{m: m, answeredAt: map[string]time.Time{}}
-	return in, view.NextGeneration(), m.persist("reading requests", in.poll)
+	if err := m.persist("reading requests", in.poll); err != nil {
+		return nil, 0, err
+	}
+	if m.snapshot().Wanted.Plan == nil {
+		return nil, 0, fmt.Errorf("%w: %s holds no definition", store.ErrFormat, m.Folder)
+	}
+	return in, generation, nil
 }
 
 // writeRecords stores each change of state, or as many together as come during one write. It ends the
