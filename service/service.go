@@ -32,6 +32,8 @@ var (
 	ErrRunning = errors.New("the service is running")
 	// ErrNotRunning means that the service has stopped, or ended while a change was awaited.
 	ErrNotRunning = errors.New("the service is not running")
+	// ErrUnhealthy means that instances keep crashing, or were not ready by their deadline.
+	ErrUnhealthy = errors.New("the service is unhealthy")
 	// ErrRolledBack means that an update failed, and that the service has returned to its last good definition.
 	ErrRolledBack = errors.New("the update was rolled back")
 	// ErrSuperseded means that a later change overrode this one before it was done.

@@ -147,7 +147,8 @@ func TestACrashLoopFailsTheStartAndAnUpdateMendsIt(t *testing.T) {
 	broken := server(t, "web", 1, "")
 	broken.Command = `printf 'bad \033[2Jkey\n' >&2; exit 1`
 	s, err := service.Start(r.ctx, r.rm, shop("1", broken), service.Options{})
-	require.ErrorContains(t, err, "web-0 has failed 3 times in a row")
+	require.ErrorIs(t, err, service.ErrUnhealthy)
+	assert.ErrorContains(t, err, "times in a row")
 	web := r.status(s).Components[0]
 	assert.Contains(t, web.Reason, "key")
 	assert.NotContains(t, web.Reason+err.Error(), "\033")

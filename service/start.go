@@ -26,8 +26,8 @@ const attemptWindow = 10 * time.Second
 // Start saves spec, runs it, and waits until all its instances are ready. It replaces a stopped service
 // of the same name; for a running one the error matches [ErrRunning].
 //
-// If the service was submitted, Start returns it even with an error. Instances that keep crashing
-// are such an error, and the service goes on trying them until it is updated or stopped.
+// If the service was submitted, Start returns it even with an error. After [ErrUnhealthy] it goes
+// on trying its instances, until it is updated or stopped.
 func Start(ctx context.Context, rm *client.Client, spec Spec, options Options) (*Service, error) {
 	if rm == nil {
 		return nil, caller.ErrNoClient

@@ -74,9 +74,7 @@ func (w *waiter) wait(ctx context.Context) error {
 			if err != nil {
 				return false, false, err
 			}
-			if status.Reason == "" {
-				status.Reason = w.waiting
-			}
+			status.Reason = cmp.Or(w.waiting, status.Reason)
 			w.options.OnProgress(status)
 		}
 		done, err = w.verdict(ctx)
@@ -212,7 +210,7 @@ func (w *waiter) settled() (bool, error) {
 			continue
 		}
 		if c.Trouble != "" {
-			return false, fmt.Errorf("%s: %s\nThe service goes on trying, until it is updated or stopped", w.name, text.Block(c.Trouble))
+			return false, fmt.Errorf("%w: %s\nThe service goes on trying, until it is updated or stopped", w.errorf(ErrUnhealthy), text.Block(c.Trouble))
 		}
 		settled = settled && c.IsSettled()
 	}
