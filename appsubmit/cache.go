@@ -12,8 +12,10 @@ import (
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/files/staging"
@@ -35,10 +37,16 @@ type cache struct {
 	// claimed holds the hashes that this application uses. A NodeManager links
 	// each source only once, so a second file with the same content needs a copy.
 	claimed sync.Map
+	// missed says that a file of this application was not there.
+	missed atomic.Bool
 }
 
-func newCache(root *stagingRoot, user string) *cache {
-	return &cache{root: root, dir: path.Join(root.dir, "cache-"+staging.PlainName(user))}
+func newCache(root *stagingRoot, user string, bounded bool) *cache {
+	prefix := "cache-"
+	if bounded {
+		prefix = "recent-"
+	}
+	return &cache{root: root, dir: path.Join(root.dir, prefix+staging.PlainName(user))}
 }
 
 // place stages s from the cache, after adding it if need be. It reports false
@@ -54,12 +62,16 @@ func (c *cache) place(ctx context.Context, s *source) (bool, error) {
 	if _, err := c.root.makePrivate(ctx, c.dir); err != nil {
 		return false, err
 	}
-	s.Visibility = yarn.VisibilityPrivate
 	dir := path.Join(c.dir, sum)
 	entries, err := c.root.ReadDir(ctx, dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, fmt.Errorf("look for %q in the cache: %w", s.Name, err)
 	}
+	if slices.ContainsFunc(entries, isEvictionMark) {
+		c.missed.Store(true)
+		return false, nil
+	}
+	s.Visibility = yarn.VisibilityPrivate
 	for _, entry := range entries {
 		if s.canUse(entry) {
 			s.record(c.root.URL(path.Join(dir, entry.Name)), entry)
@@ -67,6 +79,7 @@ func (c *cache) place(ctx context.Context, s *source) (bool, error) {
 			return true, nil
 		}
 	}
+	c.missed.Store(true)
 	s.sum = sum
 	return true, s.upload(ctx, c.root, path.Join(dir, rand.Text()+"-"+staging.PlainName(s.base())))
 }

@@ -54,6 +54,9 @@ func executableSource(master Master, nodes platform) (*source, error) {
 	if err := checkRunnable(content, nodes, mainPackage); err != nil {
 		return nil, fmt.Errorf("%s: %w", location, err)
 	}
+	if file, ok := content.(io.ReaderAt); ok && master.Stripped {
+		s.stripped = strip(file, s.size())
+	}
 	return s, nil
 }
 

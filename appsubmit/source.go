@@ -22,6 +22,7 @@ type source struct {
 	File
 	info       fs.FileInfo // of a local file
 	runsOn     *platform   // set for the executable: what the nodes run
+	stripped   *stripped   // set if only a part of the executable is uploaded
 	masterOnly bool
 	sum        string // the hash that the upload must have, if it is for the cache
 	meter      meter
@@ -77,6 +78,9 @@ func (s *source) base() string {
 }
 
 func (s *source) size() int64 {
+	if s.stripped != nil {
+		return s.stripped.size
+	}
 	if s.info != nil {
 		return s.info.Size()
 	}
@@ -86,6 +90,9 @@ func (s *source) size() int64 {
 func (s *source) open() (io.ReadCloser, error) {
 	if s.Path == "" {
 		return io.NopCloser(bytes.NewReader(s.Content)), nil
+	}
+	if s.stripped != nil {
+		return s.stripped.open(s.Path)
 	}
 	return os.Open(s.Path)
 }

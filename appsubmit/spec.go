@@ -54,6 +54,10 @@ type Spec struct {
 	// StagingDir is a path on it. The caller closes it, after the App's last use.
 	// Unlike a scheme given to [hadoopfs.Register], it is not known in containers.
 	FileSystem hadoopfs.FS
+	// BoundedCache puts the Cached files in a cache of their own, which does not grow for ever. When
+	// it has more than 32 files, Submit keeps the 16 newest and those that an application still uses.
+	// It suits a program that is often rebuilt.
+	BoundedCache bool
 	// OnUpload is called with the progress of all uploads together: at the start, about ten times a
 	// second, and at the end. Calls come one at a time, from any goroutine, and never after Submit has
 	// returned. Only the first and the last call hold up the submission.
@@ -85,6 +89,10 @@ type Master struct {
 	Executable string
 	// Cached is [File.Cached] for the executable.
 	Cached bool
+	// Stripped uploads only the part of a local Linux executable that is loaded to run it, which for a
+	// Go program is a third less. Stack traces and Go's profiles stay as they are, but a debugger finds
+	// no symbols. Any other file, or an executable with data appended, is uploaded whole.
+	Stripped bool
 	// Args are the program's arguments. They arrive literally.
 	Args []string
 	// Script is a line of bash to run instead of Args, as in [yarn.Launch].
@@ -123,7 +131,7 @@ type File struct {
 	Visibility yarn.Visibility
 	// Cached keeps the upload for the user's later applications, under the hash
 	// of its content, and makes its visibility private. It is then uploaded once,
-	// and each node downloads it once. Nothing removes it; see docs/configuration.md.
+	// and each node downloads it once. Nothing removes it, except under [Spec.BoundedCache].
 	Cached bool
 	// WorkersOnly keeps the file out of the ApplicationMaster's own container, which then starts sooner.
 	// The ApplicationMaster can still pass it on to workers.

@@ -23,7 +23,7 @@ func (s *submission) stage(ctx, sweepCtx context.Context) error {
 	id := s.context.ID
 	s.sweeping.Go(func() { s.root.sweep(sweepCtx, s.rm, id, owner) })
 
-	cache := newCache(s.root, cmp.Or(owner, s.rm.Options().Credentials.User()))
+	cache := newCache(s.root, cmp.Or(owner, s.rm.Options().Credentials.User()), s.spec.BoundedCache)
 	stopReports := reportUploads(s.sources, s.spec.OnUpload)
 	err = uploadAll(ctx, s.root, dir, cache, s.sources)
 	stopReports()
@@ -38,7 +38,13 @@ func (s *submission) stage(ctx, sweepCtx context.Context) error {
 			s.files = append(s.files, source.staged)
 		}
 	}
-	return s.stageManifest(ctx)
+	if err := s.stageManifest(ctx); err != nil {
+		return err
+	}
+	if s.spec.BoundedCache && cache.missed.Load() {
+		s.sweeping.Go(func() { cache.trim(sweepCtx, s.rm.Options().Logger, owner) })
+	}
+	return nil
 }
 
 func (s *submission) stageManifest(ctx context.Context) error {

@@ -45,8 +45,11 @@ func (s *source) upload(ctx context.Context, fsys hadoopfs.FS, name string) erro
 		return err
 	}
 	defer file.Close()
-	if local, ok := file.(*os.File); ok {
+	switch local := file.(type) {
+	case *os.File:
 		s.meter.reading.Store(local)
+	case strippedFile:
+		s.meter.reading.Store(local.whole)
 	}
 	var content io.Reader = file
 	if s.sum != "" {
