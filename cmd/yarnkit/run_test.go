@@ -127,7 +127,7 @@ func TestRunDetachedIsCollectedOnceByName(t *testing.T) {
 	require.Contains(t, stderr, "2 applications are named")
 	s.run(exitNotFound, "status", "weekly")
 	// The binary was uploaded once.
-	cached, err := filepath.Glob(strings.TrimPrefix(s.cluster.Config().Get("yarnkit.staging-dir"), "file://") + "/cache-*/*/*")
+	cached, err := filepath.Glob(strings.TrimPrefix(s.cluster.Config().Get("yarnkit.staging-dir"), "file://") + "/recent-*/*/*")
 	require.NoError(t, err)
 	require.Len(t, cached, 1)
 }

@@ -130,7 +130,7 @@ func requireNothingLeft(t *testing.T, cluster *yarntest.Cluster) {
 	for _, app := range apps {
 		require.True(t, app.State.Ended(), "%v is %v", app.ID, app.State)
 	}
-	left, err := filepath.Glob(filepath.Join(cluster.Config().Get("yarnkit.staging-dir"), "*"))
+	left, err := filepath.Glob(filepath.Join(cluster.Config().Get("yarnkit.staging-dir"), "application_*"))
 	require.NoError(t, err)
 	require.Empty(t, left)
 }

@@ -109,7 +109,7 @@ func TestDetachPrintsTheIDAndLeaves(t *testing.T) {
 	release()
 	await(t, "success and a clean staging folder", func() bool {
 		status, _ := cluster.Outcome(id)
-		left, err := os.ReadDir(cluster.Config().Get("yarnkit.staging-dir"))
+		left, err := filepath.Glob(filepath.Join(cluster.Config().Get("yarnkit.staging-dir"), "application_*"))
 		return status == yarn.FinalSucceeded && err == nil && len(left) == 0
 	})
 }

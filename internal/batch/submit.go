@@ -17,6 +17,7 @@ import (
 	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/auth"
 	"github.com/yarnkit/yarnkit/client"
+	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
 	"github.com/yarnkit/yarnkit/yarntest"
@@ -47,8 +48,9 @@ func (s *Settings) Spec() appsubmit.Spec {
 		Master: appsubmit.Master{
 			Executable: cmp.Or(s.Executable, appsubmit.Self), Args: []string{roleFlag + MasterRole},
 			Env: maps.Clone(s.Env), Resource: yarn.Resource{MemoryMB: int64(s.MasterMemory)},
+			Cached: !s.Local && !hadoopfs.IsURL(s.Executable), Stripped: s.Executable == "",
 		},
-		KeepContainers: true,
+		KeepContainers: true, BoundedCache: true,
 	}
 	if s.Detach {
 		spec.Lifetime = s.Timeout // Nobody stays to keep the time.

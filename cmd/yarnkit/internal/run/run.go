@@ -65,7 +65,6 @@ func (p *Plan) Submit(ctx context.Context, s batch.Submitter, stdin io.Reader) e
 	p.Name = cmp.Or(p.Name, strings.ToValidUTF8(path.Base(p.Command[0]), "?"))
 	spec := p.Spec()
 	spec.Master.Env = nil // The variables are the command's.
-	spec.Master.Cached = !p.Local && isLocal(spec.Master.Executable)
 	for i, arg := range slices.Concat(p.Files, p.Archives) {
 		spec.Files = append(spec.Files, p.fileOf(arg, i >= len(p.Files)))
 	}

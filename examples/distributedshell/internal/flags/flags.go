@@ -50,8 +50,11 @@ func Parse(args []string, help io.Writer) (*Options, error) {
 		return nil, fmt.Errorf("the argument %.40q is not UTF-8, and YARN would change it", args[i])
 	}
 	o := &Options{
-		Spec: appsubmit.Spec{Master: appsubmit.Master{Executable: appsubmit.Self, Args: []string{job.MasterArg}}},
-		Job:  job.Job{LogLevel: slog.LevelWarn},
+		Spec: appsubmit.Spec{
+			Master:       appsubmit.Master{Executable: appsubmit.Self, Args: []string{job.MasterArg}, Stripped: true, Cached: true},
+			BoundedCache: true,
+		},
+		Job: job.Job{LogLevel: slog.LevelWarn},
 	}
 	flags := flag.NewFlagSet("distributedshell", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)

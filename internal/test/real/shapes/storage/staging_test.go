@@ -80,7 +80,7 @@ func staging(t *testing.T, c *hadoop.Cluster) {
 			require.NoError(t, os.WriteFile(local, []byte("one two two"), 0o600))
 			user.Yarnkit(t, "fs", "put", local, test.stored+"/")
 			assert.ElementsMatch(t, []string{"one\t1\n", "two\t2\n"}, slices.Collect(strings.Lines(user.Run(t, "examples/wordcount", test.input))))
-			assert.Empty(t, user.Yarnkit(t, "fs", "ls", test.homes+"/"+superuser(t)+"/.yarnkit-staging"))
+			assert.NotContains(t, user.Yarnkit(t, "fs", "ls", test.homes+"/"+superuser(t)+"/.yarnkit-staging"), "application_")
 
 			control := c.Java("org.apache.hadoop.fs.FsShell", "-cat", test.input+"/file")
 			control.ConfDir = confDir
