@@ -5,8 +5,10 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -34,6 +36,7 @@ func newBench(ctx context.Context, asynchronous bool, runs int, adapt func(*hado
 	options := hadoop.Options{
 		Name:    "bench",
 		Version: hadoop.ShellVersion,
+		HDFS:    true,
 		Nodes:   slices.Repeat([]hadoop.Node{node}, 2),
 		Settings: hadoop.Settings{
 			"yarn.application.classpath": "${test.cluster.dir}/conf," + lib + "/*",
@@ -58,7 +61,7 @@ type command func() (*exec.Cmd, error)
 func (b *bench) yarnkit(pkg string, args ...string) command {
 	return func() (*exec.Cmd, error) {
 		if b.programs[pkg] == "" {
-			program, err := b.cluster.Compile(pkg)
+			program, err := b.build(pkg)
 			if err != nil {
 				return nil, err
 			}
@@ -71,6 +74,16 @@ func (b *bench) yarnkit(pkg string, args ...string) command {
 		}
 		return cmd, nil
 	}
+}
+
+// build compiles a program as its users would: with no flags.
+func (b *bench) build(pkg string) (string, error) {
+	program := filepath.Join(b.cluster.Dir, "bin", path.Base(pkg))
+	out, err := exec.CommandContext(b.ctx, "go", "build", "-o", program, "github.com/yarnkit/yarnkit/"+pkg).CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("building %s: %w\n%s", pkg, err, out)
+	}
+	return program, nil
 }
 
 func (b *bench) java(p hadoop.Program) command {

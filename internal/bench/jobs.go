@@ -3,8 +3,6 @@
 package main
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -14,6 +12,7 @@ const (
 	samplePackage = "examples/distributedshell"
 	cliPackage    = "cmd/yarnkit"
 	poolPackage   = "internal/bench/poolwork"
+	floorPackage  = "internal/bench/floor"
 )
 
 // shell is a contest of the two distributed shells, given the same command line.
@@ -31,46 +30,9 @@ func (b *bench) shell(work string, containers int) contest {
 	}
 }
 
-func shellJob(work string, containers int) func(*bench) ([]row, error) {
-	return func(b *bench) ([]row, error) {
-		c := b.shell(work, containers)
-		c.warmUps = 2
-		return c.alternate()
-	}
-}
-
 func masterMemory(b *bench) ([]row, error) {
 	c := b.shell("10 containers", 10)
 	c.observe, c.measures = b.observeMaster, []measure{{name: "ApplicationMaster peak memory", unit: "MB"}}
-	return c.alternate()
-}
-
-func poolJob(tasks int) func(*bench) ([]row, error) {
-	return func(b *bench) ([]row, error) {
-		return b.manyTasks(fmt.Sprintf("%d tasks", tasks), tasks, b.yarnkit(poolPackage, "-tasks", strconv.Itoa(tasks)))
-	}
-}
-
-func eachJob(lines int) func(*bench) ([]row, error) {
-	return func(b *bench) ([]row, error) {
-		list := filepath.Join(b.cluster.Dir, "list")
-		if err := os.WriteFile(list, []byte(strings.Repeat("true\n", lines)), 0o600); err != nil {
-			return nil, err
-		}
-		return b.manyTasks(fmt.Sprintf("%d lines", lines), lines, b.yarnkit(cliPackage, "run", "--each", list, "--", "{}"))
-	}
-}
-
-// manyTasks sets a command beside DistributedShell with a container for each task.
-func (b *bench) manyTasks(work string, tasks int, yarnkit command) ([]row, error) {
-	c := b.shell(work, tasks)
-	c.yarnkit, c.measures = yarnkit, processMeasures[:1]
-	// Java's runs take minutes, so a small job does the warming up.
-	warmUp := b.shell("warm-up", 10)
-	warmUp.runs = 2
-	if _, err := warmUp.alternate(); err != nil {
-		return nil, err
-	}
 	return c.alternate()
 }
 
@@ -96,4 +58,13 @@ func status(b *bench) ([]row, error) {
 		yarnkit: b.yarnkit(cliPackage, "status", app),
 		warmUps: 1, runs: b.runs, observe: b.observeProcess, measures: processMeasures,
 	}.alternate()
+}
+
+func listing(b *bench) ([]row, error) {
+	// The root then has this folder to list, if no other.
+	if _, err := b.yarnkit(cliPackage, "fs", "mkdir", "/listed").run(); err != nil {
+		return nil, err
+	}
+	return b.against(b.java(b.cluster.Java("org.apache.hadoop.fs.FsShell", "-ls", "/")), 1,
+		entrant{"Listing a folder", b.yarnkit(cliPackage, "fs", "ls", "/"), processMeasures})
 }

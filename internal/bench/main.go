@@ -32,10 +32,11 @@ type benchCase struct {
 }
 
 var cases = []benchCase{
-	{name: "one", measure: shellJob("1 container", 1), scheduled: true},
-	{name: "ten", measure: shellJob("10 containers", 10), scheduled: true},
+	{name: "one", measure: oneContainer(""), scheduled: true},
+	{name: "ten", measure: tenContainers, scheduled: true},
 	{name: "master", measure: masterMemory},
 	{name: "status", measure: status},
+	{name: "ls", measure: listing},
 	{name: "reports", measure: reports("Application reports", "reports", 1)},
 	{name: "reports", measure: reports("Application reports", "reports", 16)},
 	{name: "replay", measure: reports("Replayed bytes", "replay", 1), extra: true},
@@ -43,10 +44,9 @@ var cases = []benchCase{
 	{name: "requests", measure: requests(10_000)},
 	{name: "requests", measure: requests(100_000)},
 	{name: "heartbeats", measure: heartbeats},
-	{name: "pool200", measure: poolJob(200), extra: true},
-	{name: "pool2000", measure: poolJob(2000), extra: true},
-	{name: "each200", measure: eachJob(200), extra: true},
-	{name: "each2000", measure: eachJob(2000), extra: true},
+	{name: "pool200", measure: manyTasks(200), extra: true},
+	{name: "pool2000", measure: manyTasks(2000), extra: true},
+	{name: "kerberos", measure: oneContainer("With Kerberos: "), adapt: withKerberos},
 	{name: "service", measure: services, extra: true, adapt: tuneForServices},
 }
 

@@ -26,7 +26,7 @@ type library interface {
 	open(name string) (io.ReadCloser, error)
 }
 
-var libraries = map[string]func() (library, error){yarnkit: newOurs, colinmarc: newTheirs}
+var libraries = map[string]func() (library, error){yarnkit: newOurs, colinmarc: newTheirs, renaming: newRenaming}
 
 // runClient does what "hadoop fs -put LOCAL REMOTE" or "hadoop fs -cat REMOTE/*" does, one file at a time.
 func runClient(name, verb string, args []string) error {
@@ -133,6 +133,21 @@ func (t theirs) write(name string, content io.Reader) error {
 		}
 	}
 	return fmt.Errorf("%s could not be closed", name)
+}
+
+// atomic makes a file appear whole or not at all, as the other two clients do.
+type atomic struct{ theirs }
+
+func newRenaming() (library, error) {
+	client, err := hdfs.New("")
+	return atomic{theirs{client}}, err
+}
+
+func (a atomic) write(name string, content io.Reader) error {
+	if err := a.theirs.write(name+".tmp", content); err != nil {
+		return err
+	}
+	return a.client.Rename(name+".tmp", name)
 }
 
 func (t theirs) list(dir string) (names []string, err error) {

@@ -13,6 +13,7 @@ import (
 	"log"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/yarnkit/yarnkit/internal/test/hadoop"
 )
@@ -20,6 +21,7 @@ import (
 const (
 	yarnkit   = "yarnkit"
 	colinmarc = "colinmarc/hdfs"
+	renaming  = "colinmarc/hdfs, then a rename"
 	java      = "hadoop fs"
 
 	mb        = 1 << 20
@@ -31,6 +33,7 @@ var (
 	javaRuns  = flag.Int("java-runs", 1, `measured runs of "hadoop fs"`)
 	dataNodes = flag.Int("datanodes", 1, "how many DataNodes there are, each with a replica of every block")
 	hugeMB    = flag.Int64("huge", 2048, "the size in MB of a further file, which shows that yarnkit's memory does not grow; 0 for none")
+	smallOnly = flag.Bool("small", false, "measure only the small files")
 	client    = flag.String("client", "", "act as this client; the benchmark starts itself so")
 )
 
@@ -70,11 +73,14 @@ func run() (err error) {
 	all := map[string]int{yarnkit: *runs, colinmarc: *runs, java: *javaRuns}
 	loads := []load{
 		{"256 MB", 1, 256 * mb, all},
-		{"500 files of 1 KB", 500, 1 << 10, all},
+		{"500 files of 1 KB", 500, 1 << 10, map[string]int{yarnkit: *runs, colinmarc: *runs, renaming: *runs, java: *javaRuns}},
 		{fmt.Sprintf("%d MB", *hugeMB), 1, *hugeMB * mb, map[string]int{yarnkit: 1}},
 	}
+	if *smallOnly {
+		loads = loads[1:2]
+	}
 	fmt.Printf("Hadoop %s, replication %d. Median time (lowest–highest), median CPU and highest peak memory of each process.\n\n", cluster.Version, *dataNodes)
-	fmt.Printf("| Work | %s | %s | %s | Times faster than %[2]s |\n| --- | --- | --- | --- | --- |\n", java, colinmarc, yarnkit)
+	fmt.Printf("| Work | %s | %s | %s | %s | Times faster than %[2]s |\n|%[5]s\n", java, colinmarc, renaming, yarnkit, strings.Repeat(" --- |", 6))
 	for _, l := range slices.DeleteFunc(loads, func(l load) bool { return l.size == 0 }) {
 		writes, reads, err := l.measure(cluster)
 		if err != nil {

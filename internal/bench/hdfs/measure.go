@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"log"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -50,7 +51,7 @@ func (l load) measure(cluster *hadoop.Cluster) (writes, reads costs, err error) 
 	writes, reads = costs{}, costs{}
 	// The clients take turns, so that drift falls on all alike.
 	for run := -warmUps; run < max(l.runs[yarnkit], l.runs[java]); run++ {
-		for _, client := range []string{colinmarc, yarnkit, java} {
+		for _, client := range []string{colinmarc, renaming, yarnkit, java} {
 			if l.runs[client] <= max(run, 0) || run < 0 && l.runs[client] == 1 || run < 0 && client == java {
 				continue
 			}
@@ -58,6 +59,7 @@ func (l load) measure(cluster *hadoop.Cluster) (writes, reads costs, err error) 
 			if err != nil {
 				return nil, nil, fmt.Errorf("%s: %w", client, err)
 			}
+			log.Printf("%s, %s: write %.3g, read %.3g", l.name, client, write, read)
 			if run >= 0 {
 				writes[client], reads[client] = append(writes[client], write), append(reads[client], read)
 			}
@@ -150,7 +152,7 @@ func observe(cluster *hadoop.Cluster, client string, stdout io.Writer, verb stri
 
 func (c costs) row(work string) string {
 	cells, times := []string{work}, map[string]float64{}
-	for _, client := range []string{java, colinmarc, yarnkit} {
+	for _, client := range []string{java, colinmarc, renaming, yarnkit} {
 		var seconds, cpu, peaks []float64
 		for _, run := range c[client] {
 			seconds, cpu, peaks = append(seconds, run.seconds), append(cpu, run.cpu), append(peaks, run.peakMB)

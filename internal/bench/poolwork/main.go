@@ -74,7 +74,10 @@ func submit(ctx context.Context) error {
 	}
 	defer rm.Close()
 	args := []string{"-master", fmt.Sprint("-tasks=", *tasks), fmt.Sprint("-workers=", *workers)}
-	app, err := appsubmit.Submit(ctx, rm, appsubmit.Spec{Name: "poolwork", Master: appsubmit.Master{Executable: appsubmit.Self, Args: args}})
+	app, err := appsubmit.Submit(ctx, rm, appsubmit.Spec{
+		Name: "poolwork", BoundedCache: true,
+		Master: appsubmit.Master{Executable: appsubmit.Self, Args: args, Cached: true, Stripped: true},
+	})
 	if err != nil {
 		return err
 	}
