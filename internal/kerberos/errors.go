@@ -3,8 +3,6 @@ package kerberos
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -65,17 +63,4 @@ func (l *Login) explain(err error, subject principal) error {
 func parses(unmarshal func([]byte) error, data []byte) (ok bool) {
 	defer func() { _ = recover() }()
 	return unmarshal(slices.Clip(data)) == nil
-}
-
-func readFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
-	if len(data) > maxFileSize {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, maxFileSize>>20)
-	}
-	return data, err
 }

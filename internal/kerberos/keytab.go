@@ -14,6 +14,8 @@ import (
 	"github.com/jcmturner/gokrb5/v8/client"
 	"github.com/jcmturner/gokrb5/v8/keytab"
 	"github.com/jcmturner/gokrb5/v8/messages"
+
+	"github.com/yarnkit/yarnkit/internal/files/capped"
 )
 
 // FromKeytab returns a login that uses the keys at path. An empty name means the keytab's first principal.
@@ -50,7 +52,7 @@ func FromKeytab(name, path string) (*Login, error) {
 }
 
 func readKeytab(path string) (*keytab.Keytab, error) {
-	data, err := readFile(path)
+	data, err := capped.ReadFile(path, maxFileSize)
 	if err != nil {
 		return nil, errorf("cannot read the keytab: %w", err)
 	}

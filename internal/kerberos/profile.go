@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/yarnkit/yarnkit/internal/files/capped"
 )
 
 // maxProfileFiles bounds the files that krb5.conf may include, and so ends a cycle.
@@ -56,7 +58,7 @@ func (p *profile) include(path string) error {
 	if p.files++; p.files > maxProfileFiles {
 		return fmt.Errorf("%s includes more than %d files; does %s include itself?", p.source, maxProfileFiles, path)
 	}
-	data, err := readFile(path)
+	data, err := capped.ReadFile(path, maxFileSize)
 	if err != nil {
 		return err
 	}

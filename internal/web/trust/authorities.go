@@ -7,6 +7,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/yarnkit/yarnkit/internal/files/capped"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
@@ -45,7 +46,7 @@ func (a Authorities) advice() string {
 func ownAuthorities(conf *yarnconf.Config) (Authorities, error) {
 	a, text := Authorities{Source: KeyCAPEM}, []byte(conf.Get(KeyCAPEM))
 	if path := conf.Get(KeyCAFile); path != "" {
-		file, err := readFile(path)
+		file, err := capped.ReadFile(path, maxFileSize)
 		if err != nil {
 			return a, fmt.Errorf("setting %s: %w", KeyCAFile, err)
 		}

@@ -7,9 +7,8 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 
+	"github.com/yarnkit/yarnkit/internal/files/capped"
 	"github.com/yarnkit/yarnkit/yarnconf"
 )
 
@@ -58,7 +57,7 @@ func formatOf(data []byte) (format, error) {
 }
 
 func (s store) open() (format, error) {
-	data, err := readFile(s.path)
+	data, err := capped.ReadFile(s.path, maxFileSize)
 	if err != nil {
 		return nil, err
 	}
@@ -97,17 +96,4 @@ func clientCertificate(conf *yarnconf.Config) (pair tls.Certificate, err error) 
 		return pair, fmt.Errorf("cannot use the key store %s: %w", s.path, err)
 	}
 	return pair, nil
-}
-
-func readFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxFileSize+1))
-	if len(data) > maxFileSize {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, maxFileSize>>20)
-	}
-	return data, err
 }
