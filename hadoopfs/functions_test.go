@@ -104,7 +104,7 @@ func TestLinesAreNeverSilentlyShort(t *testing.T) {
 	split.Name = filepath.ToSlash(t.TempDir()) + "/endless"
 	require.NoError(t, errors.Join(os.WriteFile(split.Name, nil, 0o600), os.Truncate(split.Name, 65<<20)))
 	_, err = linesOf(t.Context(), hadoopfs.Local(), split)
-	assert.ErrorContains(t, err, "the line at byte 0 is longer than 64 MB")
+	assert.ErrorContains(t, err, "the line at byte 0 is longer than 64 MiB")
 }
 
 func TestSplitsStayWithinBlocksAndKeepTheirHosts(t *testing.T) {

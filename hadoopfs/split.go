@@ -35,7 +35,7 @@ func (s Split) PreferredHosts() []string { return s.Hosts }
 // which spans two blocks. An empty file has none.
 //
 // With a maxLength of 0 each block is one split. Where the file system is no
-// [BlockFS], blocks are taken to be 128 MB. More than 1,048,576 splits are refused.
+// [BlockFS], blocks are taken to be 128 MiB. More than 1,048,576 splits are refused.
 func Splits(ctx context.Context, fsys FS, name string, maxLength int64) ([]Split, error) {
 	if maxLength < 0 {
 		return nil, fmt.Errorf("a split cannot have %d bytes", maxLength)
@@ -83,7 +83,7 @@ func blocksOf(ctx context.Context, fsys FS, name string) ([]Block, error) {
 //
 // As in Hadoop, a line ends at "\n", "\r\n" or "\r", which is left out, and so is a
 // UTF-8 byte order mark. Nothing is decompressed or decoded. A line of more than
-// 64 MB is an error, and an error ends the sequence.
+// 64 MiB is an error, and an error ends the sequence.
 func (s Split) Lines(ctx context.Context, fsys FS) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
 		if err := s.scan(ctx, fsys, func(line string) bool { return yield(line, nil) }); err != nil {
@@ -109,7 +109,7 @@ func (s Split) scan(ctx context.Context, fsys FS, yield func(string) bool) error
 		more := lines.Scan()
 		switch err := lines.Err(); {
 		case errors.Is(err, bufio.ErrTooLong):
-			return fmt.Errorf("%s: the line at byte %d is longer than %d MB", fsys.URL(s.Name), start, maxLineLength>>20)
+			return fmt.Errorf("%s: the line at byte %d is longer than %d MiB", fsys.URL(s.Name), start, maxLineLength>>20)
 		case err != nil:
 			return err
 		case !more:
