@@ -62,6 +62,7 @@ func exitCode(err error) int {
 		{yarn.ErrQueueNotFound, exitNotFound},
 		{service.ErrNotFound, exitNotFound},
 		{service.ErrRolledBack, exitAppFailed},
+		{service.ErrUnhealthy, exitAppFailed},
 		{yarn.ErrAccessDenied, exitDenied},
 		{yarn.ErrInvalidToken, exitDenied},
 		{auth.ErrKerberos, exitDenied},

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -113,16 +112,14 @@ func isWaiting(status service.Status) bool {
 		!strings.HasPrefix(status.Reason, "it is ending") && !strings.HasPrefix(status.Reason, "the update ")
 }
 
-// explain says what becomes of a change whose wait was cut short, and gives failing instances their exit code.
+// explain says what becomes of a change whose wait was cut short, and gives a failed service its exit code.
 func (w *watcher) explain(ctx context.Context, err error) error {
-	failing := func(c service.ComponentStatus) bool { return c.Reason != "" }
 	switch {
 	case ctx.Err() != nil && w.last.State == "":
 		w.screen.Say("The change may not have been stored. To find out: yarnkit service list")
 	case ctx.Err() != nil:
 		w.screen.Say("The change goes on. To see how it goes: yarnkit service status %s", w.last.Name)
-	case exitCode(err) != exitError || errors.Is(err, service.ErrSuperseded):
-	case w.last.State == service.StateFailed || slices.ContainsFunc(w.last.Components, failing):
+	case w.last.State == service.StateFailed && exitCode(err) == exitError:
 		return &codedError{exitAppFailed, err}
 	}
 	return err
