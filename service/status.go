@@ -43,10 +43,13 @@ type Status struct {
 	ID    yarn.ApplicationID `json:"id,omitzero"`
 	State State              `json:"state"`
 	// Reason says why it has ended, what it waits for, or why the last update was rolled back.
-	Reason      string    `json:"reason,omitempty"`
-	Launched    time.Time `json:"launch_time,omitzero"`
-	Running     int       `json:"number_of_running_containers"`
-	TrackingURL string    `json:"tracking_url,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	// Launched is when the application was submitted.
+	Launched time.Time `json:"launch_time,omitzero"`
+	// Running counts the instances that have a container, ready or not.
+	Running int `json:"number_of_running_containers"`
+	// TrackingURL leads to the status page.
+	TrackingURL string `json:"tracking_url,omitempty"`
 
 	Components []ComponentStatus `json:"components"`
 	// Events are the latest 100, oldest first.
