@@ -250,7 +250,7 @@ func TestAServiceWaitsForThoseItDependsOn(t *testing.T) {
 	spec.Dependencies = []string{"base"}
 	ctx, cancel := context.WithCancel(r.ctx)
 	s, err := service.Start(ctx, r.rm, spec, service.Options{OnProgress: func(status service.Status) {
-		if strings.Contains(status.Reason, "waits for the service base") {
+		if strings.Contains(status.Waiting, "waits for the service base") {
 			cancel()
 		}
 	}})

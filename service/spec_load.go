@@ -112,7 +112,7 @@ var (
 var yarnfileRules = yarnfile.Rules{
 	reflect.TypeFor[Spec](): {
 		"id": outputOnly, "state": outputOnly, "launch_time": outputOnly, "number_of_running_containers": outputOnly,
-		"uri": outputOnly, "reason": outputOnly, "events": outputOnly, "tracking_url": outputOnly, "ready": outputOnly,
+		"uri": outputOnly, "reason": outputOnly, "events": outputOnly, "tracking_url": outputOnly, "waiting": outputOnly, "ready": outputOnly,
 		"containers":           outputOnly,
 		"number_of_containers": misplaced, "launch_command": misplaced, "placement_policy": misplaced,
 		"docker_client_config": {Warn: "not supported, and ignored; the nodes must be able to pull the image by themselves"},

@@ -111,7 +111,7 @@ func (w *waiter) submit(ctx context.Context, p *plan.Service) (yarn.ApplicationI
 		Queue: settings.Queue, Lifetime: settings.Lifetime,
 		MaxAttempts: settings.MaxAttempts, AttemptWindow: cmp.Or(settings.AttemptWindow, attemptWindow), KeepContainers: true,
 		Master: appsubmit.Master{
-			Executable: cmp.Or(s.options.Executable, appsubmit.Self), Args: []string{masterRole},
+			Executable: cmp.Or(s.options.Executable, appsubmit.Self), Stripped: s.options.Executable == "", Args: []string{masterRole},
 			Env: map[string]string{envFolder: url, envDefinition: w.request}, Resource: yarn.Resource{MemoryMB: settings.MasterMemoryMB},
 		},
 		TokensFor: []string{rootOf(url)},

@@ -42,7 +42,9 @@ type Status struct {
 	// ID is the service's application, or its last.
 	ID    yarn.ApplicationID `json:"id,omitzero"`
 	State State              `json:"state"`
-	// Reason says why it has ended, what it waits for, or why the last update was rolled back.
+	// Waiting says what holds its instances back: another service or, in [Options.OnProgress], the scheduler.
+	Waiting string `json:"waiting,omitempty"`
+	// Reason says why it has ended, or why the last update was rolled back.
 	Reason string `json:"reason,omitempty"`
 	// Launched is when the application was submitted.
 	Launched time.Time `json:"launch_time,omitzero"`
@@ -142,6 +144,7 @@ func statusOf(view store.View, report yarn.ApplicationReport) (s Status, err err
 		}
 		return s, nil
 	}
+	s.Waiting = view.Blocked
 	for _, c := range view.Components {
 		status := componentStatusOf(s.component(c.Name), c)
 		for _, in := range c.Instances {
@@ -157,7 +160,7 @@ func statusOf(view store.View, report yarn.ApplicationReport) (s Status, err err
 func stateOf(view store.View, report yarn.ApplicationReport, live bool) (_ State, reason string) {
 	recorded := report.ID == view.Application
 	if rollback := view.Wanted.Rollback; rollback != nil && rollback.Change == view.Wanted.Updated {
-		reason = fmt.Sprintf("the update to version %q was rolled back: %s", rollback.Version, rollback.Reason)
+		reason = "the update" + toVersion(rollback.Version) + " was rolled back: " + rollback.Reason
 	}
 	upgrading := func(c controller.Component) bool { return c.State == controller.Upgrading }
 	switch {
@@ -168,7 +171,7 @@ func stateOf(view store.View, report yarn.ApplicationReport, live bool) (_ State
 	case live && slices.ContainsFunc(view.Components, upgrading):
 		return StateUpgrading, reason
 	case live && !view.IsSettled():
-		return StateStarted, cmp.Or(view.Blocked, reason)
+		return StateStarted, reason
 	case live:
 		return StateStable, reason
 	case view.Ending != nil && (recorded || report.State == 0):
@@ -179,6 +182,13 @@ func stateOf(view store.View, report yarn.ApplicationReport, live bool) (_ State
 		return StateStopped, (&appsubmit.FailedError{Report: report}).Error()
 	}
 	return StateFailed, (&appsubmit.FailedError{Report: report}).Error()
+}
+
+func toVersion(version string) string {
+	if version == "" {
+		return ""
+	}
+	return fmt.Sprintf(" to version %q", version)
 }
 
 func componentStatusOf(spec Component, c controller.Component) ComponentStatus {

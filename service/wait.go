@@ -74,7 +74,7 @@ func (w *waiter) wait(ctx context.Context) error {
 			if err != nil {
 				return false, false, err
 			}
-			status.Reason = cmp.Or(w.waiting, status.Reason)
+			status.Waiting = cmp.Or(status.Waiting, w.waiting)
 			w.options.OnProgress(status)
 		}
 		done, err = w.verdict(ctx)
@@ -162,7 +162,7 @@ func (w *waiter) verdict(ctx context.Context) (done bool, err error) {
 		}
 		return true, fmt.Errorf("%w: %s", w.errorf(ErrRolledBack), text.Block(rollback.Reason))
 	case w.plan != nil && wanted.Updated != w.update && !isSamePlan(wanted.Plan, w.plan):
-		return true, fmt.Errorf("%w, with version %q", w.errorf(ErrSuperseded), wanted.Plan.Version)
+		return true, fmt.Errorf("%w: an update%s", w.errorf(ErrSuperseded), toVersion(wanted.Plan.Version))
 	case w.scale != nil && w.isOverridden():
 		return true, fmt.Errorf("%w, and set %s to %d", w.errorf(ErrSuperseded), w.scale.Component, view.Component(w.scale.Component).Count)
 	}

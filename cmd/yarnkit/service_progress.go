@@ -49,8 +49,8 @@ func (w *watcher) show(status service.Status) {
 		}
 		w.told[key] = true
 	}
-	if status.Reason != w.last.Reason && isWaiting(status) {
-		news = append(news, "waiting: "+status.Reason)
+	if status.Waiting != w.last.Waiting && status.Waiting != "" {
+		news = append(news, "waiting: "+status.Waiting)
 	}
 	w.last = status
 	w.tell(news...)
@@ -104,12 +104,6 @@ func (w *watcher) tell(news ...string) {
 	} else {
 		w.screen.Show(summary(w.last))
 	}
-}
-
-// isWaiting reports whether the status's reason is a wait. An ending or a rollback is told as an event.
-func isWaiting(status service.Status) bool {
-	return status.Reason != "" && !hasEnded(status.State) &&
-		!strings.HasPrefix(status.Reason, "it is ending") && !strings.HasPrefix(status.Reason, "the update ")
 }
 
 // explain says what becomes of a change whose wait was cut short, and gives a failed service its exit code.

@@ -136,8 +136,8 @@ func (s *services) printStatus(status service.Status) error {
 	components := [][]any{{"COMPONENT", coloured{plain, "STATE"}, "READY"}}
 	instances := [][]any{{"INSTANCE", coloured{plain, "STATE"}, "VERSION", "HOST", "PORTS", "AGE", "FAILURES", "NOTE"}}
 	var reasons []string
-	if status.Reason != "" {
-		reasons = append(reasons, status.Name+": "+status.Reason)
+	if reason := cmp.Or(status.Waiting, status.Reason); reason != "" {
+		reasons = append(reasons, status.Name+": "+reason)
 	}
 	for _, c := range status.Components {
 		components = append(components, []any{c.Name, colouredState(c.State), fmt.Sprintf("%d/%d", c.Ready, c.Count)})

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/yarnkit/yarnkit/service/internal/plan"
@@ -116,7 +117,7 @@ func (c *Controller) Apply(now time.Time, r plan.Request) (change int, err error
 	case r.Scale != nil:
 		c.note(now, "scaling %s to %d", r.Scale.Component, c.wanted.Plan.Component(r.Scale.Component).Count)
 	case r.Restart != nil:
-		c.note(now, "restarting %v", r.Restart)
+		c.note(now, "restarting %s", strings.Join(r.Restart, ", "))
 	case r.Stop == c.app:
 		c.end(now, Ending{State: Stopped, Reason: "it was stopped"})
 	}
