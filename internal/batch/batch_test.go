@@ -73,3 +73,18 @@ func TestProgressStaysBelowMessagesOnATerminal(t *testing.T) {
 	shown := strings.NewReplacer("\r\x1b[K", "|", "\x1b[?7l", "", "\x1b[?7h", "").Replace(out.String())
 	require.Equal(t, "|uploading: 1 of 3 MB|a message\n|uploading: 1 of 3 MB|", shown)
 }
+
+func TestOnlyAnUploadToARealClusterIsCachedAndOnlyThisProgramIsStripped(t *testing.T) {
+	for _, test := range []struct {
+		settings         Settings
+		cached, stripped bool
+	}{
+		{Settings{}, true, true},
+		{Settings{Local: true}, false, true},
+		{Settings{Executable: "for-linux"}, true, false},
+		{Settings{Executable: "hdfs:///bin/job"}, false, false},
+	} {
+		master := test.settings.Spec().Master
+		require.Equal(t, []bool{test.cached, test.stripped}, []bool{master.Cached, master.Stripped}, "%+v", test.settings)
+	}
+}
