@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/yarnkit/yarnkit/internal/test/hadoop"
 )
@@ -29,6 +30,10 @@ func withKerberos(options *hadoop.Options) {
 		}
 		for _, node := range c.NodeManagers { // A JVM does not read KRB5_CONFIG.
 			node.Settings["yarn.nodemanager.admin-env"] += ",JAVA_TOOL_OPTIONS=-Djava.security.krb5.conf=" + kdc.Config
+		}
+		// Only the full compiler, which tests go without, uses the processor's instructions for AES.
+		for _, d := range slices.Concat(c.DataNodes, c.NodeManagers) {
+			d.Flags = append(d.Flags, "-XX:TieredStopAtLevel=4")
 		}
 		return nil
 	}
