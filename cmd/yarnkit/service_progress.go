@@ -95,13 +95,14 @@ func firstUnready(status service.Status) string {
 }
 
 func (w *watcher) tell(news ...string) {
-	if !w.screen.Terminal {
+	switch {
+	case !w.screen.Terminal:
 		for _, line := range news {
 			w.screen.Say("%s", line)
 		}
-	} else if len(news) > 0 {
+	case len(news) > 0:
 		w.screen.Show(text.Line(summary(w.last) + "; " + news[len(news)-1]))
-	} else {
+	default:
 		w.screen.Show(summary(w.last))
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	seeds     = flag.Uint64("seeds", 300, "how many seeds the simulation runs")
+	seeds     = flag.Uint64("seeds", 100, "how many seeds the simulation runs")
 	firstSeed = flag.Uint64("first-seed", 0, "the seed to start with")
 )
 

@@ -117,9 +117,9 @@ func (c *container) read(name string) string {
 	return strings.TrimSuffix(string(data), "\n")
 }
 
-// pid reads a process's id from a file.
-func (c *container) pid(name string) int {
-	pid, err := strconv.Atoi(c.read(name))
+// pid reads the id that the command has written to the file pid.
+func (c *container) pid() int {
+	pid, err := strconv.Atoi(c.read("pid"))
 	require.NoError(c, err)
 	return pid
 }

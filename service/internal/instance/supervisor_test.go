@@ -70,7 +70,7 @@ func TestAFrozenServerIsEnded(t *testing.T) {
 	check := &plan.Check{Port: "my-http", Path: "/", MinStatus: 404, MaxStatus: 404, Timeout: time.Second, Interval: 50 * time.Millisecond, Failures: 2}
 	c := start(t, plan.Process{Command: `echo $$ >pid; "$SELF" as-server`, Ports: []string{"my-http"}, Readiness: check, Liveness: check})
 	c.awaitReady()
-	require.NoError(t, syscall.Kill(c.pid("pid"), syscall.SIGSTOP))
+	require.NoError(t, syscall.Kill(c.pid(), syscall.SIGSTOP))
 	assert.Equal(t, "failed its liveness check 2 times: no answer within 1s", c.awaitEnd().GetReason())
 	assert.Equal(t, 128+int(syscall.SIGTERM), c.dismiss())
 }
@@ -124,7 +124,7 @@ func TestASupervisorThatIsNotWantedStartsNothing(t *testing.T) {
 
 func TestTheNodesSignalsArePassedOn(t *testing.T) {
 	c := start(t, plan.Process{Command: "trap 'echo >quit' QUIT; trap 'echo >term' TERM; echo $$ >pid; while :; do sleep 0.05; done"})
-	pid := c.pid("pid")
+	pid := c.pid()
 	c.awaitReady()
 	c.signal(syscall.SIGQUIT)
 	c.read("quit")
@@ -138,7 +138,7 @@ func TestNothingOutlivesAKilledSupervisor(t *testing.T) {
 	for _, wrapper := range []string{"", "setsid", "timeout 1000"} {
 		t.Run(wrapper, func(t *testing.T) {
 			c := start(t, plan.Process{Command: wrapper + ` bash -c 'sleep 1000 & echo $! >pid; wait'`})
-			pid := c.pid("pid")
+			pid := c.pid()
 			c.awaitReady()
 			c.signal(syscall.SIGKILL)
 			assert.Eventually(t, func() bool { return !alive(pid) }, patience, 5*time.Millisecond)
@@ -149,7 +149,7 @@ func TestNothingOutlivesAKilledSupervisor(t *testing.T) {
 func TestACommandThatDaemonisesHasEnded(t *testing.T) {
 	c := start(t, plan.Process{Command: `setsid bash -c 'sleep 1000 & echo $! >pid; wait' & until [ -s pid ]; do sleep 0.01; done`})
 	assert.True(t, c.awaitEnd().GetSucceeded())
-	assert.False(t, alive(c.pid("pid")))
+	assert.False(t, alive(c.pid()))
 }
 
 func TestOrphansAreReaped(t *testing.T) {
@@ -162,7 +162,7 @@ func TestOrphansAreReaped(t *testing.T) {
 
 func TestAnInstanceLivesOnForTheNextAttemptWithNewTokens(t *testing.T) {
 	c := start(t, plan.Process{Command: idle, Ports: []string{"a", "b"}})
-	before, pid := c.awaitReady(), c.pid("pid")
+	before, pid := c.awaitReady(), c.pid()
 	token := yarn.Token{Kind: "HDFS_DELEGATION_TOKEN", Service: "nn:8020", Identifier: []byte("new")}
 	c.master.orders <- &pb.InstanceOrder{Tokens: []byte("not a token file")}
 	c.master.orders <- &pb.InstanceOrder{Tokens: auth.TokenFile{Tokens: map[string]yarn.Token{"nn:8020": token}}.Marshal()}
@@ -186,7 +186,7 @@ func TestAnInstanceLivesOnForTheNextAttemptWithNewTokens(t *testing.T) {
 
 func TestAnEndDoesNotWaitLongForAnAbsentMaster(t *testing.T) {
 	c := start(t, plan.Process{Command: idle})
-	pid := c.pid("pid")
+	pid := c.pid()
 	c.master.die()
 	require.NoError(t, syscall.Kill(pid, syscall.SIGHUP))
 	assert.Equal(t, 129, c.exitCode())

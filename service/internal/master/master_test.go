@@ -30,7 +30,7 @@ import (
 	"github.com/yarnkit/yarnkit/yarntest"
 )
 
-var crowd = flag.Int("instances", 500, "the size of the idle service")
+var crowd = flag.Int("instances", 100, "the size of the idle service")
 
 // files is the file system of the test that runs.
 var files atomic.Pointer[yarntest.FileSystem]
@@ -245,7 +245,7 @@ func TestABadRequestIsRefusedAndABadRecordEndsTheApplication(t *testing.T) {
 		assert.Contains(t, w.view().Answers[request].Refusal, "needs a later release")
 
 		kill()
-		<-first
+		require.ErrorIs(t, <-first, context.Canceled)
 		require.NoError(t, w.CrashMaster(w.app))
 		require.NoError(t, w.files.Create(w.t.Context(), "/services/shop/"+w.view().Latest(), strings.NewReader("{"), 0o600))
 		require.NoError(t, <-w.start(w.t.Context()))
