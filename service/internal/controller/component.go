@@ -54,7 +54,7 @@ func (c *Controller) follow() {
 	}
 	for _, comp := range earlier {
 		// A running component that an update removes stays until the update has proved good.
-		if spec := good.Component(comp.spec.Name); spec != nil && comp.cleared != "" && comp.spec.Count > 0 {
+		if spec := good.Component(comp.spec.Name); spec != nil && comp.hasRun() {
 			add(spec)
 		}
 		removed := *comp.spec
@@ -115,6 +115,10 @@ func (comp *component) slot(number int) *slot {
 
 func (comp *component) hasInstances() bool {
 	return slices.ContainsFunc(comp.slots, func(s *slot) bool { return len(s.instances) > 0 })
+}
+
+func (comp *component) hasRun() bool {
+	return slices.ContainsFunc(comp.slots, func(s *slot) bool { return len(s.instances) > 0 || s.Failures > 0 || s.Outcome != "" })
 }
 
 // every reports whether all wanted slots pass the test.

@@ -87,7 +87,7 @@ func (w *world) checkTermination(c *container) {
 // serving counts a component's endpoints that would answer.
 func (w *world) serving(name string) (n int) {
 	for _, in := range w.record.Component(name).Instances {
-		if c := w.find(in.Container); in.Phase == controller.Ready && !c.released && !c.terminated && w.isReady(c) {
+		if c := w.find(in.Container); in.Phase == controller.Ready && !c.released && w.isReady(c) {
 			n++
 		}
 	}

@@ -21,7 +21,7 @@ func (c *Controller) resume(now time.Time, from Snapshot) {
 	c.ending = from.Ending
 	for _, saved := range from.Components {
 		comp := &component{
-			spec:    &plan.Component{Name: saved.Name, Count: saved.Count, Drain: saved.Drain, StopGrace: saved.StopGrace},
+			spec:    &plan.Component{Name: saved.Name, Drain: saved.Drain, StopGrace: saved.StopGrace},
 			cleared: saved.Cleared, lastFailure: saved.LastFailure,
 		}
 		c.components = append(c.components, comp)

@@ -187,7 +187,7 @@ func (w *world) runProcess(c *container) {
 }
 
 func (w *world) isReady(c *container) bool {
-	return c.end == nil && w.passed(c.readyAt) && !w.now.Before(c.unreadyUntil)
+	return c.end == nil && !c.terminated && w.passed(c.readyAt) && !w.now.Before(c.unreadyUntil)
 }
 
 // deliver tells the controller what has happened.
