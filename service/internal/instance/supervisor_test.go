@@ -188,8 +188,8 @@ func TestAnEndDoesNotWaitLongForAnAbsentMaster(t *testing.T) {
 	c := start(t, plan.Process{Command: idle})
 	pid := c.pid()
 	c.master.die()
-	require.NoError(t, syscall.Kill(pid, syscall.SIGHUP))
-	assert.Equal(t, 129, c.exitCode())
+	require.NoError(t, syscall.Kill(pid, syscall.SIGKILL))
+	assert.Equal(t, 137, c.exitCode())
 }
 
 func TestAnInstanceLooksUpEndpoints(t *testing.T) {
