@@ -26,9 +26,8 @@ func tuneForServices(options *hadoop.Options) {
 
 		// The client talks to the ResourceManager, and not to a REST server.
 		"yarn.application.admin.client.class.yarn-service": "org.apache.hadoop.yarn.service.client.ServiceClient",
-		"yarn.service.base.path":                           "file://${test.cluster.dir}/yarn-services",
 		// With no framework archive, the ApplicationMaster uses the jars where they are, and nothing is copied.
-		"yarn.service.framework.path": "file://${test.cluster.dir}/none.tar.gz",
+		"yarn.service.framework.path": "/none.tar.gz",
 	})
 	options.Prepare = func(c *hadoop.Cluster) error {
 		lib, err := hadoop.ServiceJars()

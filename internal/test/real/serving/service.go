@@ -45,6 +45,7 @@ type Service struct {
 // New returns a service that has not been started. The client must be the user's.
 func New(t *testing.T, user programs.User, rm *client.Client, name string) *Service {
 	s := &Service{User: user, RM: rm, Name: name, Dir: t.TempDir(), t: t}
+	s.Cluster.Build(t, "cmd/yarnkit") // The first command's time should not include this.
 	t.Cleanup(s.end)
 	return s
 }
@@ -190,11 +191,14 @@ func (s *Service) KillMaster() {
 	s.t.Helper()
 	master, start := s.Master().ID, time.Now()
 	require.NoError(s.t, s.RM.Signal(s.t.Context(), master, yarn.SignalKill))
+	var report yarn.ApplicationReport
 	Until(s.t, func(c *assert.CollectT) {
-		report, err := s.RM.Application(s.t.Context(), master.Attempt.App)
+		var err error
+		report, err = s.RM.Application(s.t.Context(), master.Attempt.App)
 		require.NoError(c, err)
-		assert.Equal(c, master.Attempt.Seq+1, report.Attempt.Seq)
-		assert.Equal(c, yarn.AppRunning, report.State, report.Diagnostics)
+		assert.True(c, report.State.Ended() || report.State == yarn.AppRunning && report.Attempt != master.Attempt)
 	})
+	require.Equal(s.t, yarn.AppRunning, report.State, report.Diagnostics)
+	require.Equal(s.t, master.Attempt.Seq+1, report.Attempt.Seq)
 	s.t.Logf("attempt %d registered %v after the kill", master.Attempt.Seq+1, time.Since(start).Round(100*time.Millisecond))
 }

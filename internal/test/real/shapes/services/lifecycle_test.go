@@ -37,11 +37,16 @@ func testLifeCycle(t *testing.T) {
 	assert.Contains(t, s.Refused("destroy", s.Name), "running")
 	require.Equal(t, before, s.Answers(t, 2))
 
+	s.Do("restart", s.Name, "web-1")
+	after := s.Answers(t, 2)
+	assert.Equal(t, before["web-0"], after["web-0"])
+	assert.NotEqual(t, before["web-1"].Container, after["web-1"].Container)
+
 	s.Do("stop", s.Name)
 	stopped := s.Report(t)
 	assert.Equal(t, yarn.AppFinished, stopped.State)
 	assert.Equal(t, "STOPPED", s.Status(t).State)
-	for _, answer := range before {
+	for _, answer := range after {
 		assert.ErrorIs(t, syscall.Kill(answer.PID, 0), syscall.ESRCH, "%s lives on", answer.Instance)
 	}
 

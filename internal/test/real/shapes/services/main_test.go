@@ -61,14 +61,15 @@ func TestMain(m *testing.M) {
 	os.Exit(shared.Run(m))
 }
 
-// The other parts run while bob's tokens age. The lost node comes last, as it may be bob's, and stays dead.
+// The other parts run while the first two services' tokens age. The lost node comes last, as it may be bob's, and stays dead.
 func TestServices(t *testing.T) {
-	aged := startReader(t)
+	reader, elder := startReader(t), startElder(t)
 	t.Run("Hadoop's Yarnfiles", testYarnfiles)
 	t.Run("stop, start and destroy", testLifeCycle)
 	t.Run("frozen instances", testFrozenInstances)
 	t.Run("no failed request", testNoFailedRequest)
-	t.Run("three token lives later", aged.test)
+	t.Run("a new ApplicationMaster after the first token", elder.test)
+	t.Run("three token lives later", reader.test)
 	t.Run("a lost node", testLostNode)
 }
 

@@ -90,3 +90,36 @@ func (r reader) lines(name string) []string {
 	text, _ := os.ReadFile(filepath.Join(r.dir, name)) // A file that is missing reads as empty.
 	return slices.Collect(strings.Lines(string(text)))
 }
+
+const elderYarnfile = `name: elder
+kerberos_principal: {principal_name: alice, keytab: /user/alice/elder.keytab}
+components: [{name: sleeper, number_of_containers: 1, launch_command: sleep 1800}]
+`
+
+// An elder is a service of alice's whose keytab is on HDFS.
+type elder struct{ started time.Time }
+
+func startElder(t *testing.T) elder {
+	s := newService(t, "alice", "elder")
+	s.Yarnkit(t, "fs", "put", kdc.Keytab("alice"), "elder.keytab")
+	s.Do("start", s.Write(elderYarnfile))
+	return elder{time.Now()}
+}
+
+func (e elder) test(t *testing.T) {
+	s := newService(t, "alice", "elder")
+	time.Sleep(time.Until(e.started.Add(tokenLife)))
+	instance, home := s.Status(t).Ready()["sleeper-0"], s.Master().Node
+
+	// Only a node that has not run the ApplicationMaster has to fetch its keytab. The scheduler picks one by chance.
+	s.KillMaster()
+	for kills := 1; s.Master().Node == home; kills++ {
+		require.Less(t, kills, 20, "the ApplicationMaster stays on %v", home)
+		time.Sleep(beyondWindow)
+		s.KillMaster()
+	}
+	s.Do("scale", s.Name, "sleeper=2")
+	ready := s.Status(t).Ready()
+	assert.Len(t, ready, 2)
+	assert.Equal(t, instance, ready["sleeper-0"])
+}
