@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync/atomic"
 
@@ -43,6 +44,7 @@ func Main() {
 	case supervisorRole:
 		os.Exit(instance.Run(context.Background()))
 	case masterRole:
+		debug.SetGCPercent(25) // It idles for months, so memory matters more than CPU.
 		if err := playMaster(context.Background()); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)

@@ -76,10 +76,12 @@ func (b *bench) yarnkit(pkg string, args ...string) command {
 	}
 }
 
-// build compiles a program as its users would: with no flags.
+// build compiles a program as the README says: without cgo, and with no flags.
 func (b *bench) build(pkg string) (string, error) {
 	program := filepath.Join(b.cluster.Dir, "bin", path.Base(pkg))
-	out, err := exec.CommandContext(b.ctx, "go", "build", "-o", program, "github.com/yarnkit/yarnkit/"+pkg).CombinedOutput()
+	build := exec.CommandContext(b.ctx, "go", "build", "-o", program, "github.com/yarnkit/yarnkit/"+pkg)
+	build.Env = append(build.Environ(), "CGO_ENABLED=0")
+	out, err := build.CombinedOutput()
 	if err != nil {
 		return "", fmt.Errorf("building %s: %w\n%s", pkg, err, out)
 	}

@@ -1,11 +1,12 @@
 package statuspage
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"time"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
+	"github.com/dustin/go-humanize"
 )
 
 // maxSamples is even, so that thinning keeps the first sample and the newest.
@@ -76,7 +77,7 @@ func (s Series) Chart() *Chart {
 
 func formatRate(rate float64) string {
 	if rate < 10 {
-		return message.NewPrinter(language.English).Sprintf("%.2f", rate)
+		return fmt.Sprintf("%.2f", rate)
 	}
-	return message.NewPrinter(language.English).Sprintf("%.0f", rate)
+	return humanize.Comma(int64(math.Round(rate)))
 }

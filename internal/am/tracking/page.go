@@ -12,8 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
+	"github.com/dustin/go-humanize"
 
 	"github.com/yarnkit/yarnkit/internal/format/waiting"
 	"github.com/yarnkit/yarnkit/internal/text"
@@ -26,7 +25,7 @@ var head string
 // "head", which takes a title and gives the styles.
 func Template(source string, own template.FuncMap) *template.Template {
 	page := template.New("page").Funcs(own).Funcs(template.FuncMap{
-		"number":   func(n int) string { return message.NewPrinter(language.English).Sprint(n) },
+		"number":   func(n int) string { return humanize.Comma(int64(n)) },
 		"clock":    func(t time.Time) string { return t.UTC().Format("Jan 2 15:04:05 UTC") },
 		"between":  func(from, to time.Time) time.Duration { return to.Sub(from).Round(time.Second) },
 		"percent":  func(part, whole int) float64 { return float64(1000*int64(part)/int64(max(whole, 1))) / 10 },
