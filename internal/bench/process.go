@@ -91,6 +91,10 @@ func observePrinted(c command) ([]float64, error) {
 // observeMaster gives the peak memory of the ApplicationMaster, in MB. That is
 // no child of this process, so it has to be watched while it lives.
 func (b *bench) observeMaster(c command) ([]float64, error) {
+	// Java's ApplicationMaster outlives its client by seconds, and must not count for the next run.
+	for b.masterPeakKB() > 0 && b.ctx.Err() == nil {
+		pause()
+	}
 	done := make(chan error, 1)
 	go func() {
 		_, err := c.run()
