@@ -29,7 +29,7 @@ func NewGang[In, Out any](name string, do func(context.Context, worker.Member, I
 // Run starts size members together, gives each the input, and returns their outputs by rank. If one
 // member fails, all are stopped and started again; the outputs are those of one start.
 func (g *Gang[In, Out]) Run(ctx context.Context, j *Job, size int, input In) ([]Out, error) {
-	options := j.plan.Gang(j.Master, roleOf(g), size)
+	options := j.plan.Gang(j.container, j.Master, roleOf(g), size)
 	options.Resource = options.Resource.Override(g.Resource)
 	// A new attempt knows a finished gang by its name, which must therefore tell different work apart.
 	encoded, err := workerlink.Encode(input)

@@ -160,15 +160,14 @@ func (p *plan) submit(ctx context.Context, options Options) (exitCode int, err e
 	if err != nil {
 		return 0, err
 	}
-	file, err := batch.PlanFile(p)
+	encoded, err := batch.EncodePlan(p)
 	if err != nil {
 		return 0, err
 	}
-	spec.Files = append(spec.Files, file)
 	return batch.Submitter{
 		Settings: &p.Settings, Config: loadConfig, CheckCluster: p.checkInputs,
 		Collector: batch.Collector{Stdout: os.Stdout, Stderr: os.Stderr, OutputDir: p.Output},
-	}.Run(ctx, spec)
+	}.Run(ctx, spec, encoded)
 }
 
 func (p *plan) prepare(options Options, spec *appsubmit.Spec) error {

@@ -62,7 +62,7 @@ func (t *Task[In, Out]) Map(ctx context.Context, j *Job, inputs iter.Seq[In], ha
 //
 // Each call starts workers of its own, and gives them back before it returns.
 func (t *Task[In, Out]) Run(ctx context.Context, j *Job, inputs iter.Seq[In], handle func(appmaster.Result[In, Out]) error) (err error) {
-	options := j.plan.Pool(j.Master, roleOf(t))
+	options := j.plan.Pool(j.container, j.Master, roleOf(t))
 	options.MaxWorkers, options.Resource = cmp.Or(t.Workers, j.plan.Workers), options.Resource.Override(t.Resource)
 	if options.Name, err = j.groupName(t, ""); err != nil {
 		return err

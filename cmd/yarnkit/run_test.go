@@ -193,3 +193,12 @@ touch "$0/${CONTAINER_ID}"; sleep 600 & wait`
 		require.Equal(t, want, s.out("wait", "--timeout", "2m", strings.TrimSpace(id)))
 	}
 }
+
+func TestRunTakesCommandsOfAnyLengthAndKeepsThemOutOfTheEnvironment(t *testing.T) {
+	// Nodes log the environment.
+	script := `env | grep -c hunter2; printf %s "$1" | wc -c; ls | grep -c '^yarnkit-\(plan\|manifest\)'; true`
+	for size, fetched := range map[int]int{10: 0, 50_000: 1} {
+		stdout, _ := expect(t, exitOK, "run", "--local", "--", "sh", "-c", script, "hunter2", strings.Repeat("x", size))
+		require.Equal(t, []string{"0", fmt.Sprint(size), fmt.Sprint(fetched)}, strings.Fields(stdout))
+	}
+}

@@ -1,10 +1,8 @@
 package batch
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,9 +17,9 @@ import (
 	"github.com/cenkalti/backoff/v4"
 
 	"github.com/yarnkit/yarnkit/appmaster"
-	"github.com/yarnkit/yarnkit/appsubmit"
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/files/outage"
+	"github.com/yarnkit/yarnkit/internal/format/manifest"
 	"github.com/yarnkit/yarnkit/internal/format/result"
 	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarnconf"
@@ -33,7 +31,6 @@ const (
 
 	// The role is an argument, since a variable would also reach the programs that a task runs.
 	roleFlag = "-yarnkit-role="
-	planFile = "yarnkit-plan"
 
 	// storagePatience is how long a worker waits for the file system.
 	storagePatience = 30 * time.Minute
@@ -45,14 +42,6 @@ func Role() (role string, inContainer bool) {
 		return "", false
 	}
 	return strings.CutPrefix(os.Args[1], roleFlag)
-}
-
-// PlanFile returns the file that tells containers what the submitter was asked to do. It is a gob,
-// because arguments need not be UTF-8.
-func PlanFile[Plan any](plan *Plan) (appsubmit.File, error) {
-	var content bytes.Buffer
-	err := gob.NewEncoder(&content).Encode(plan)
-	return appsubmit.File{Name: planFile, Content: content.Bytes()}, err
 }
 
 // A Container is what a process of any role but the submitter's has at hand.
@@ -97,12 +86,8 @@ func openContainer[Plan any](plan *Plan) (*Container, error) {
 	if err != nil {
 		return nil, err
 	}
-	content, err := os.ReadFile(planFile)
-	if err != nil {
+	if err := readPlan(plan); err != nil {
 		return nil, err
-	}
-	if err := gob.NewDecoder(bytes.NewReader(content)).Decode(plan); err != nil {
-		return nil, fmt.Errorf("the executable is not a build of the program that submitted it: %w", err)
 	}
 	c := &Container{files: container.Files, retry: retryInWorker}
 	if c.Dir, err = os.Getwd(); err != nil {
@@ -115,9 +100,20 @@ func openContainer[Plan any](plan *Plan) (*Container, error) {
 	return c, err
 }
 
-// FilesWithout returns the application's files, less one that workers do not need.
-func (c *Container) FilesWithout(name string) []yarn.LocalFile {
-	return slices.DeleteFunc(slices.Clone(c.files), func(f yarn.LocalFile) bool { return f.Name == name })
+// launch runs this program in a role. The manifest goes in a variable if that is how it came, so
+// that a node which has the executable need fetch nothing.
+func (c *Container) launch(m *appmaster.Master, role string, env map[string]string) yarn.Launch {
+	l := m.Self(roleFlag + role)
+	l.Env, l.Files = env, c.files
+	if content := os.Getenv(manifest.EnvContent); content != "" {
+		l.Env[manifest.EnvContent], l.Files = content, Without(l.Files, manifest.Name)
+	}
+	return l
+}
+
+// Without returns files less one that workers do not need.
+func Without(files []yarn.LocalFile, name string) []yarn.LocalFile {
+	return slices.DeleteFunc(slices.Clone(files), func(f yarn.LocalFile) bool { return f.Name == name })
 }
 
 func (c *Container) results() result.Folder { return result.Beside(c.fsys, c.staging) }

@@ -81,25 +81,19 @@ func (s *Settings) workerSize() yarn.Resource {
 }
 
 // Pool returns the options for a pool whose workers run this program in the given role.
-func (s *Settings) Pool(m *appmaster.Master, role string) appmaster.PoolOptions {
+func (s *Settings) Pool(c *Container, m *appmaster.Master, role string) appmaster.PoolOptions {
 	return appmaster.PoolOptions{
-		Launch: s.launch(m, role), Resource: s.workerSize(), Partition: yarn.Partition(s.Partition),
+		Launch: c.launch(m, role, s.workerEnv()), Resource: s.workerSize(), Partition: yarn.Partition(s.Partition),
 		Tries: s.Tries, TaskTimeout: s.TaskTimeout, StopGrace: s.StopGrace,
 	}
 }
 
 // Gang is like [Settings.Pool] for a gang.
-func (s *Settings) Gang(m *appmaster.Master, role string, size int) appmaster.GangOptions {
+func (s *Settings) Gang(c *Container, m *appmaster.Master, role string, size int) appmaster.GangOptions {
 	return appmaster.GangOptions{
-		Size: size, Launch: s.launch(m, role), Resource: s.workerSize(), Partition: yarn.Partition(s.Partition),
+		Size: size, Launch: c.launch(m, role, s.workerEnv()), Resource: s.workerSize(), Partition: yarn.Partition(s.Partition),
 		Tries: s.Tries, StopGrace: s.StopGrace,
 	}
-}
-
-func (s *Settings) launch(m *appmaster.Master, role string) yarn.Launch {
-	l := m.Self(roleFlag + role)
-	l.Env = s.workerEnv()
-	return l
 }
 
 func (s *Settings) workerEnv() map[string]string {

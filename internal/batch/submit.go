@@ -61,9 +61,9 @@ func (s *Settings) Spec() appsubmit.Spec {
 	return spec
 }
 
-// Run submits spec, waits for its end and collects its output. It returns the exit code that the
-// application asked for, or zero. If ctx ends first, the application is killed.
-func (s Submitter) Run(ctx context.Context, spec appsubmit.Spec) (exitCode int, err error) {
+// Run submits spec with its plan, waits for its end and collects its output. It returns the exit code
+// that the application asked for, or zero. If ctx ends first, the application is killed.
+func (s Submitter) Run(ctx context.Context, spec appsubmit.Spec, plan EncodedPlan) (exitCode int, err error) {
 	if s.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, s.Timeout)
@@ -94,6 +94,7 @@ func (s Submitter) Run(ctx context.Context, spec appsubmit.Spec) (exitCode int, 
 			return 0, err
 		}
 	}
+	plan.ship(rm.Options().Credentials, &spec)
 	spec.OnUpload = display.onUpload
 	app, err := appsubmit.Submit(ctx, rm, spec)
 	if err != nil {

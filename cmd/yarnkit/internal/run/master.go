@@ -34,7 +34,7 @@ func (l *leader) lead(ctx context.Context) (err error) {
 }
 
 func (l *leader) runGang(ctx context.Context) error {
-	options := l.Settings.Gang(l.master, memberRole, cmp.Or(l.Count, 1))
+	options := l.Settings.Gang(l.container, l.master, memberRole, cmp.Or(l.Count, 1))
 	options.Name = "gang"
 	outputs, err := batch.RunGang[struct{}, batch.Output](ctx, l.container, l.master, options, struct{}{})
 	for rank, output := range outputs {
@@ -49,8 +49,8 @@ func (l *leader) runPool(ctx context.Context) error {
 	total, failed := 0, 0
 	// With the whole list in the pool, progress is a share of all lines. A very long one is fed in parts.
 	const backlog = 100_000
-	options := l.Pool(l.master, workerRole)
-	options.MaxWorkers, options.Backlog, options.Launch.Files = l.Count, backlog, l.container.FilesWithout(listFile)
+	options := l.Pool(l.container, l.master, workerRole)
+	options.MaxWorkers, options.Backlog, options.Launch.Files = l.Count, backlog, batch.Without(options.Launch.Files, listFile)
 	pool, err := appmaster.NewPool[task, batch.Output](ctx, l.master, options)
 	if err != nil {
 		return err

@@ -91,12 +91,11 @@ func (p *Plan) Submit(ctx context.Context, s batch.Submitter, stdin io.Reader) e
 			}
 		}
 	}
-	file, err := batch.PlanFile(p)
+	plan, err := batch.EncodePlan(p)
 	if err != nil {
 		return err
 	}
-	spec.Files = append(spec.Files, file)
-	_, err = s.Run(ctx, spec)
+	_, err = s.Run(ctx, spec, plan)
 	return err
 }
 
