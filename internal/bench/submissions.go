@@ -59,6 +59,7 @@ func oneContainer(prefix string) func(*bench) ([]row, error) {
 		shell := b.shell("", 1)
 		return b.against(shell.java, 2,
 			entrant{prefix + "1 container, a new binary", b.rebuilt(shell.yarnkit), processMeasures},
+			entrant{prefix + "1 container, the floor for a new binary", b.yarnkit(floorPackage, "-stage"), timeOnly},
 			entrant{prefix + "1 container, the same binary again", shell.yarnkit, timeOnly},
 			entrant{prefix + "1 container, `yarnkit run`", b.yarnkit(cliPackage, "run", "--", "true"), timeOnly},
 			entrant{prefix + "1 container, the floor", b.floor(1, 1), timeOnly})

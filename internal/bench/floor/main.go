@@ -1,5 +1,5 @@
-// Floor is the least that an application can cost. It stages nothing, as the benchmark's nodes share
-// the disk that holds this program, and it reads no logs. What is left is Hadoop's own time.
+// Floor is the least that an application can cost. It reads no logs, and without -stage it stages nothing,
+// as the benchmark's nodes share the disk that holds this program. What is left is Hadoop's own time.
 package main
 
 import (
@@ -21,6 +21,7 @@ import (
 var (
 	containers = flag.Int("containers", 1, "the number of containers")
 	times      = flag.Int("times", 1, `how often each runs the process "true"`)
+	stage      = flag.Bool("stage", false, "upload this program, and have the node fetch it")
 	isMaster   = flag.Bool("master", false, "be the ApplicationMaster")
 )
 
@@ -49,10 +50,16 @@ func submit(ctx context.Context, conf *yarnconf.Config) error {
 		return err
 	}
 	defer rm.Close()
-	app, err := appsubmit.Submit(ctx, rm, appsubmit.Spec{Name: "floor", StagingDir: "none", Master: appsubmit.Master{
-		Args: append([]string{self, "-master"}, os.Args[1:]...),
-		Env:  map[string]string{"HADOOP_CONF_DIR": os.Getenv("HADOOP_CONF_DIR")},
-	}})
+	args := append([]string{"-master"}, os.Args[1:]...)
+	spec := appsubmit.Spec{Name: "floor", Master: appsubmit.Master{Executable: appsubmit.Self, Stripped: true, Args: args}}
+	if !*stage {
+		spec.StagingDir = "none"
+		spec.Master = appsubmit.Master{
+			Args: append([]string{self}, args...),
+			Env:  map[string]string{"HADOOP_CONF_DIR": os.Getenv("HADOOP_CONF_DIR")},
+		}
+	}
+	app, err := appsubmit.Submit(ctx, rm, spec)
 	if err != nil {
 		return err
 	}
