@@ -3,13 +3,17 @@ package appmaster_test
 import (
 	"context"
 	"fmt"
+	"slices"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/yarnkit/yarnkit/appmaster"
 	"github.com/yarnkit/yarnkit/hadoopfs"
+	"github.com/yarnkit/yarnkit/yarn"
 	"github.com/yarnkit/yarnkit/yarntest"
 )
 
@@ -65,4 +69,35 @@ func TestInputThatNoNodeHoldsCostsOneWait(t *testing.T) {
 	_, with := runSplits(t, appmaster.PoolOptions{MaxWorkers: 3}, hosts)
 	_, without := runSplits(t, appmaster.PoolOptions{MaxWorkers: 3, LocalityWait: -1}, hosts)
 	require.Less(t, with, without+5*time.Second)
+}
+
+func TestAHostThatIsBusyForAMomentStillGetsItsWorker(t *testing.T) {
+	whereAmI := serving(func(ctx context.Context, c call, _ hadoopfs.Split) (string, error) {
+		return c.process.Node.Host, sleep(ctx, time.Second)
+	})
+	size := yarn.Resource{MemoryMB: 1024, VCores: 1}
+	inBubble(t, []yarntest.Node{{}, {Resource: size}}, whereAmI, func(t *testing.T, w *world) {
+		require.NoError(t, w.run(func(ctx context.Context, m *appmaster.Master) error {
+			runOn := func(name string, hosts []string) {
+				pool, err := appmaster.NewPool[hadoopfs.Split, string](ctx, m, appmaster.PoolOptions{Name: name, MaxWorkers: 2, Resource: size})
+				if !assert.NoError(t, err) {
+					return
+				}
+				for i, host := range hosts {
+					_, err := pool.Add(hadoopfs.Split{Offset: int64(i), Hosts: []string{host}})
+					assert.NoError(t, err)
+				}
+				assert.NoError(t, pool.Run(ctx, func(r appmaster.Result[hadoopfs.Split, string]) error {
+					assert.Equal(t, r.Input.Hosts[0], r.Output)
+					return r.Err
+				}))
+			}
+			var pools sync.WaitGroup
+			pools.Go(func() { runOn("occupant", []string{"node2"}) })
+			w.await(1)
+			runOn("reader", slices.Repeat([]string{"node1", "node2"}, 5))
+			pools.Wait()
+			return nil
+		}))
+	})
 }

@@ -2,6 +2,7 @@ package appmaster
 
 import (
 	"container/list"
+	"slices"
 	"strings"
 	"time"
 )
@@ -28,6 +29,8 @@ type locality struct {
 	byHost map[string]*list.List
 	// first is when the first was added.
 	first time.Time
+	// settled is set once a host has been insisted on in vain. The pool then keeps whatever it is granted.
+	settled bool
 }
 
 type locatedTask struct {
@@ -126,13 +129,7 @@ func (p *pool) hostForRequest() (best string) {
 	if len(p.locality.byHost) == 0 {
 		return ""
 	}
-	workers := make(map[string]int)
-	for host, n := range p.usableOn {
-		workers[strings.ToLower(host)] += n
-	}
-	for _, r := range p.requests {
-		workers[r.host]++
-	}
+	workers := p.workersByHost()
 	var most float64
 	for host, line := range p.locality.byHost {
 		if line.Len() <= workers[host] || p.m.hosts.excluded(host) {
@@ -145,4 +142,39 @@ func (p *pool) hostForRequest() (best string) {
 		}
 	}
 	return best
+}
+
+// workersByHost counts the workers that the pool has, and those that it has asked for.
+func (p *pool) workersByHost() map[string]int {
+	workers := make(map[string]int)
+	for host, n := range p.usableOn {
+		workers[strings.ToLower(host)] += n
+	}
+	for _, r := range p.requests {
+		workers[r.host]++
+	}
+	return workers
+}
+
+// worthInsisting reports whether a grant would leave the wanted host without a worker, and add one
+// where there is one already. The scheduler does that when a node is a moment late with its heartbeat.
+func (p *pool) worthInsisting(wanted, granted string) bool {
+	granted = strings.ToLower(granted)
+	if p.locality.settled || wanted == granted || p.locality.byHost[wanted] == nil {
+		return false
+	}
+	workers := p.workersByHost()
+	return workers[wanted] == 0 && workers[granted] > 0
+}
+
+// stopInsisting withdraws the strict requests whose time has passed.
+func (p *pool) stopInsisting(now time.Time) {
+	p.requests = slices.DeleteFunc(p.requests, func(r request) bool {
+		overdue := !r.strictUntil.IsZero() && now.After(r.strictUntil)
+		if overdue {
+			r.Cancel()
+			p.locality.settled = true
+		}
+		return overdue
+	})
 }

@@ -16,6 +16,8 @@ const starvationTime = 30 * time.Second
 type request struct {
 	*amrmclient.Request
 	host string
+	// strictUntil is set if only that host will do, until then.
+	strictUntil time.Time
 }
 
 // balance hands out tasks, and asks for as many containers as are missing. It is called after
@@ -51,17 +53,25 @@ func (p *pool) ask(n int) {
 		p.requests = p.requests[:last]
 	}
 	for len(p.requests) < min(n, most) {
-		spec, host := amrmclient.RequestSpec{Resource: p.options.Resource, Partition: p.options.Partition, Value: p}, p.hostForRequest()
-		if host != "" {
-			spec.Hosts = []string{host}
-		}
-		made, err := p.m.rm.Request(spec)
-		if err != nil {
-			p.rejected(err)
+		if !p.send(request{host: p.hostForRequest()}) {
 			return
 		}
-		p.requests = append(p.requests, request{made, host})
 	}
+}
+
+// send makes a request, and reports whether that worked.
+func (p *pool) send(r request) bool {
+	spec := amrmclient.RequestSpec{Resource: p.options.Resource, Partition: p.options.Partition, Value: p}
+	if r.host != "" {
+		spec.Hosts, spec.StrictLocality = []string{r.host}, !r.strictUntil.IsZero()
+	}
+	var err error
+	if r.Request, err = p.m.rm.Request(spec); err != nil {
+		p.rejected(err)
+		return false
+	}
+	p.requests = append(p.requests, r)
+	return true
 }
 
 func (p *pool) rejected(err error) { p.fail(fmt.Errorf("asking for a worker: %w", err)) }
@@ -72,7 +82,13 @@ func (p *pool) granted(a amrmclient.Allocation) {
 		p.m.rm.Release(a.Container.ID)
 		return
 	}
+	wanted := p.requests[i].host
 	p.requests = slices.Delete(p.requests, i, i+1)
+	if p.worthInsisting(wanted, a.Container.Node.Host) {
+		p.m.rm.Release(a.Container.ID)
+		p.send(request{host: wanted, strictUntil: time.Now().Add(p.options.LocalityWait)})
+		return
+	}
 	if err := p.m.nm.StartAsync(a.Container, p.options.Launch); err != nil {
 		p.m.rm.Release(a.Container.ID)
 		p.fail(fmt.Errorf("starting a worker: %w", err))
@@ -113,5 +129,6 @@ func (p *pool) tick(now time.Time) {
 	} else if now.Sub(p.lastHeld) >= starvationTime {
 		p.m.hosts.readmit(now)
 	}
+	p.stopInsisting(now)
 	p.balance()
 }
