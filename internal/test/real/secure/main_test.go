@@ -35,6 +35,8 @@ var shared = hadoop.Share(hadoop.Options{
 	ResourceManager: hadoop.Extras{Settings: hadoop.Settings{
 		"yarn.nm.liveness-monitor.expiry-interval-ms":                       "30000",
 		"yarn.resourcemanager.delayed.delegation-token.removal-interval-ms": "500",
+		// A connection that outlives a NameNode's restart fails the next renewal, and so the next submission.
+		"ipc.client.connection.maxidletime": "500",
 	}},
 	Prepare: func(c *hadoop.Cluster) (err error) {
 		if kdc, err = hadoop.Secure(c); err != nil {
