@@ -1,15 +1,10 @@
 package appsubmit
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"hash"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -19,7 +14,6 @@ import (
 
 	"github.com/yarnkit/yarnkit/hadoopfs"
 	"github.com/yarnkit/yarnkit/internal/files/staging"
-	"github.com/yarnkit/yarnkit/internal/pace"
 	"github.com/yarnkit/yarnkit/internal/wire/launch"
 	"github.com/yarnkit/yarnkit/yarn"
 )
@@ -52,17 +46,13 @@ func newCache(root *stagingRoot, user string, bounded bool) *cache {
 // place stages s from the cache, after adding it if need be. It reports false
 // if s has to be uploaded in the ordinary way.
 func (c *cache) place(ctx context.Context, s *source) (bool, error) {
-	sum, err := s.hash(ctx)
-	if err != nil {
-		return false, err
-	}
-	if _, taken := c.claimed.LoadOrStore(sum, true); taken {
+	if _, taken := c.claimed.LoadOrStore(s.digest.sum, true); taken {
 		return false, nil
 	}
 	if _, err := c.root.makePrivate(ctx, c.dir); err != nil {
 		return false, err
 	}
-	dir := path.Join(c.dir, sum)
+	dir := path.Join(c.dir, s.digest.sum)
 	entries, err := c.root.ReadDir(ctx, dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, fmt.Errorf("look for %q in the cache: %w", s.Name, err)
@@ -80,7 +70,6 @@ func (c *cache) place(ctx context.Context, s *source) (bool, error) {
 		}
 	}
 	c.missed.Store(true)
-	s.sum = sum
 	return true, s.upload(ctx, c.root, path.Join(dir, rand.Text()+"-"+staging.PlainName(s.base())))
 }
 
@@ -88,35 +77,4 @@ func (c *cache) place(ctx context.Context, s *source) (bool, error) {
 func (s *source) canUse(entry hadoopfs.FileInfo) bool {
 	sameKind := launch.IsArchive(entry.Name) && strings.EqualFold(path.Ext(entry.Name), path.Ext(s.base()))
 	return !strings.HasPrefix(entry.Name, ".") && entry.Size == s.size() && (sameKind || !s.Unpack)
-}
-
-func (s *source) hash(ctx context.Context) (string, error) {
-	content, err := s.open()
-	if err != nil {
-		return "", err
-	}
-	defer content.Close()
-	defer context.AfterFunc(ctx, func() { _ = content.Close() })() // Gigabytes take a while.
-	h := sha256.New()
-	if _, err := io.Copy(h, content); err != nil {
-		return "", cmp.Or(pace.ContextError(ctx), err)
-	}
-	return hex.EncodeToString(h.Sum(nil)), nil
-}
-
-// verifier fails at the end of content that is not what was hashed, so that
-// the cache never holds a file under the wrong hash.
-type verifier struct {
-	content io.Reader
-	hash    hash.Hash
-	want    string
-}
-
-func (v verifier) Read(p []byte) (int, error) {
-	n, err := v.content.Read(p)
-	v.hash.Write(p[:n])
-	if errors.Is(err, io.EOF) && hex.EncodeToString(v.hash.Sum(nil)) != v.want {
-		err = errors.New("the file changed while it was being staged")
-	}
-	return n, err
 }

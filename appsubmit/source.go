@@ -24,7 +24,7 @@ type source struct {
 	runsOn     *platform   // set for the executable: what the nodes run
 	stripped   *stripped   // set if only a part of the executable is uploaded
 	masterOnly bool
-	sum        string // the hash that the upload must have, if it is for the cache
+	digest     digest // set if it is Cached
 	meter      meter
 
 	staged yarn.LocalFile // set by upload or useInPlace

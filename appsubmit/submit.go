@@ -115,7 +115,7 @@ func (s *submission) run(ctx context.Context) error {
 	return s.settle(ctx, report.User)
 }
 
-// prepare makes, all at once, the round trips that change nothing.
+// prepare does, all at once, the slow steps that change nothing: round trips, and hashing.
 func (s *submission) prepare(ctx context.Context) error {
 	var issued client.NewApplication
 	group, ctx := errgroup.WithContext(ctx)
@@ -137,8 +137,11 @@ func (s *submission) prepare(ctx context.Context) error {
 		})
 	}
 	for _, source := range s.sources {
-		if source.inPlace() {
+		switch {
+		case source.inPlace():
 			group.Go(func() error { return s.useInPlace(ctx, source) })
+		case source.Cached:
+			group.Go(func() error { return source.computeDigest(ctx) })
 		}
 	}
 	if err := group.Wait(); err != nil {

@@ -2,7 +2,6 @@ package appsubmit
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
@@ -52,8 +51,8 @@ func (s *source) upload(ctx context.Context, fsys hadoopfs.FS, name string) erro
 		s.meter.reading.Store(local.whole)
 	}
 	var content io.Reader = file
-	if s.sum != "" {
-		content = verifier{content, sha256.New(), s.sum}
+	if s.Cached {
+		content = &verifier{content: content, want: s.digest.check}
 	}
 	// A NodeManager makes its copy executable, whatever the permissions here.
 	if err := fsys.Create(ctx, name, content, 0o600); err != nil {
