@@ -98,7 +98,7 @@ func (s *session) surveyNode(ctx context.Context, surveys []*survey) {
 		if found.released && !found.exited && s.query.wantsContainer(found.container) {
 			found.exited, found.err = onNode.Exited(ctx)
 		}
-		if found.err == nil && (found.master || s.isDue(found)) {
+		if found.err == nil && (found.master && !s.lacksOnlyEndOfList(found.container) || s.isDue(found)) {
 			found.asked = true
 			found.files, found.err = onNode.Files(ctx)
 		}
@@ -115,6 +115,12 @@ func (s *session) isDue(found *survey) bool {
 	return s.query.wantsContainer(found.container) && (found.exited || s.snapshot || !s.keepsFilesWhole())
 }
 
+// lacksOnlyEndOfList reports whether c is a master that has ended, and the rest of its list is all
+// that is wanted of it. That needs no listing, which takes a node as long as the read itself.
+func (s *session) lacksOnlyEndOfList(c *container) bool {
+	return c.released && c.list.usable() && c.list.offset > 0 && !s.query.wantsContainer(c)
+}
+
 func (s *session) readContainer(ctx context.Context, found *survey) error {
 	c := found.container
 	c.exited = found.exited
@@ -122,9 +128,14 @@ func (s *session) readContainer(ctx context.Context, found *survey) error {
 	final := c.exited || c.released && !s.query.wantsContainer(c)
 	last := final || s.snapshot
 
-	err := found.err
-	if err == nil && found.asked {
+	err, hasLogs := found.err, len(found.files.Local) > 0
+	switch {
+	case err != nil:
+	case found.asked:
 		err = s.readFiles(ctx, found, last)
+	case s.lacksOnlyEndOfList(c):
+		err = s.readOnInList(ctx, c, c.list.offset)
+		c.list.exhausted, hasLogs = err == nil && c.list.usable(), true
 	}
 	if absent := errors.Is(err, nm.ErrAbsent); err != nil && !absent || !last {
 		if absent {
@@ -138,7 +149,7 @@ func (s *session) readContainer(ctx context.Context, found *survey) error {
 		c.giveUp(ReasonRunning, "it is still running")
 		return nil
 	}
-	c.delivered = err == nil && len(found.files.Local) > 0 && len(c.uploaded) == 0 || !c.ran() && !c.master
+	c.delivered = err == nil && hasLogs && len(c.uploaded) == 0 || !c.ran() && !c.master
 	// A node deletes aggregated files one by one, so its listing may already lack some. Only
 	// if the query names its files, and each was there, is nothing left to look for in the store.
 	c.certain = c.delivered && len(s.query.Files) > 0 &&
@@ -215,12 +226,17 @@ func (s *session) fetchList(ctx context.Context, master *container, files []nm.F
 	case i < 0 || files[i].Size == offset:
 		return nil
 	}
-	content, err := s.onNode(master).Open(ctx, files[i], master.list.offset)
+	return s.readOnInList(ctx, master, files[i].Size)
+}
+
+// readOnInList takes in what is new in a list that has at least this size.
+func (s *session) readOnInList(ctx context.Context, master *container, size int64) error {
+	content, err := s.onNode(master).Open(ctx, nm.File{Name: containerlist.FileName, Size: size}, master.list.offset)
 	if err != nil {
 		return err
 	}
 	defer content.Close()
-	if content.Size < files[i].Size {
+	if content.Size < size {
 		return nm.ErrAbsent
 	}
 	return s.readList(master, content.Start, content)

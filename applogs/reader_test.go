@@ -142,6 +142,25 @@ func TestFinishedJobIsReadWithoutWaiting(t *testing.T) {
 	}
 }
 
+func TestTheEndOfAMastersListIsReadWithoutAListing(t *testing.T) {
+	onStage(t, yarn.LogsDisabled, func(t *testing.T, s *stage) {
+		var want texts
+		var afterTheEnd []string
+		s.start(worker(3), "")
+		s.at(time.Second, func() { want = s.finishedJob() })
+		s.onRequest = func(r *http.Request) int {
+			if want != nil && r.PathValue("id") == master.String() {
+				afterTheEnd = append(afterTheEnd, r.PathValue("file"))
+			}
+			return 0
+		}
+		got := s.follow(stdout)
+		require.Subset(t, got.texts, want, "the workers that only the end of the list names")
+		require.Empty(t, got.reasons)
+		require.Equal(t, []string{containerlist.FileName}, afterTheEnd)
+	})
+}
+
 func TestFolderThatIsHalfDeletedIsNotTakenForWhole(t *testing.T) {
 	onStage(t, yarn.LogsRunning, func(t *testing.T, s *stage) {
 		want := s.finishedJob()
