@@ -52,6 +52,7 @@ func (b *bench) observeProcess(c command) ([]float64, error) {
 	if err != nil {
 		return nil, fmt.Errorf("GNU time is needed to measure memory: %w", err)
 	}
+	b.awaitLastMaster()
 	report := filepath.Join(b.cluster.Dir, "peak")
 	o, err := command(func() (*exec.Cmd, error) {
 		cmd, err := c()
@@ -91,10 +92,7 @@ func observePrinted(c command) ([]float64, error) {
 // observeMaster gives the peak memory of the ApplicationMaster, in MB. That is
 // no child of this process, so it has to be watched while it lives.
 func (b *bench) observeMaster(c command) ([]float64, error) {
-	// Java's ApplicationMaster outlives its client by seconds, and must not count for the next run.
-	for b.masterPeakKB() > 0 && b.ctx.Err() == nil {
-		pause()
-	}
+	b.awaitLastMaster()
 	done := make(chan error, 1)
 	go func() {
 		_, err := c.run()
@@ -107,6 +105,13 @@ func (b *bench) observeMaster(c command) ([]float64, error) {
 		case <-time.After(10 * time.Millisecond):
 			peakKB = max(peakKB, b.masterPeakKB())
 		}
+	}
+}
+
+// awaitLastMaster keeps Java's ApplicationMaster, which outlives its client by seconds, out of the next run.
+func (b *bench) awaitLastMaster() {
+	for b.masterPeakKB() > 0 && b.ctx.Err() == nil {
+		time.Sleep(100 * time.Millisecond)
 	}
 }
 

@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -137,6 +138,16 @@ func (b *bench) rebuilt(c command) command {
 		}
 		copy(program[at:], rand.Text())
 		cmd.Path += "-rebuilt"
-		return cmd, os.WriteFile(cmd.Path, program, 0o755)
+		return cmd, writeThrough(cmd.Path, program)
 	}
+}
+
+// writeThrough leaves nothing to be flushed. The NameNode shares this disk, and its next edit would wait for that.
+func writeThrough(name string, program []byte) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_SYNC, 0o755)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(program)
+	return errors.Join(err, file.Close())
 }
