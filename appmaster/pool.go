@@ -3,7 +3,6 @@ package appmaster
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -163,16 +162,5 @@ func (p *Pool[In, Out]) Run(ctx context.Context, handle func(Result[In, Out]) er
 	if handle == nil {
 		return errors.New("appmaster: Pool.Run needs a function")
 	}
-	return p.core.run(ctx, func(t *task) error {
-		r := Result[In, Out]{ID: t.id, Err: t.err, Replayed: t.recorded != nil}
-		if err := json.Unmarshal(t.input, &r.Input); err != nil {
-			return fmt.Errorf("the input of %v does not survive JSON: %w", t, err)
-		}
-		if t.err == nil {
-			if err := json.Unmarshal(t.output, &r.Output); err != nil {
-				return fmt.Errorf("the result of %v does not fit the pool's type %T: %w", t, r.Output, err)
-			}
-		}
-		return handle(r)
-	})
+	return p.core.run(ctx, newDecoder(handle))
 }

@@ -94,7 +94,7 @@ func newPool(ctx context.Context, m *Master, options PoolOptions) (p *pool, err 
 	return p, nil
 }
 
-func (p *pool) run(ctx context.Context, handle func(*task) error) (err error) {
+func (p *pool) run(ctx context.Context, d decoder) (err error) {
 	recording, err := p.start()
 	if err != nil {
 		return err
@@ -107,13 +107,8 @@ func (p *pool) run(ctx context.Context, handle func(*task) error) (err error) {
 	var handled []*task
 	for {
 		tasks, over := p.exchange(handled)
-		for _, t := range tasks {
-			if ctx.Err() != nil || p.life.Err() != nil {
-				break
-			}
-			if err := p.deliver(t, handle); err != nil {
-				return err
-			}
+		if err := p.deliver(ctx, tasks, d); err != nil {
+			return err
 		}
 		switch handled = tasks; {
 		case ctx.Err() != nil:
@@ -146,17 +141,6 @@ func (p *pool) start() (*recording, error) {
 	p.phase, p.lastHeld = poolRunning, time.Now()
 	p.balance()
 	return recording, nil
-}
-
-func (p *pool) deliver(t *task, handle func(*task) error) (err error) {
-	if t.recorded != nil {
-		if t.output, err = p.replay.Result(t.recorded); err != nil {
-			return p.m.replayFailed(err)
-		}
-		defer func() { t.output = nil }()
-	}
-	t.err = p.m.explained(p.life, t.err)
-	return handle(t)
 }
 
 // exchange frees the room of the tasks that were handled, and returns the next results. It closes

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -81,6 +82,61 @@ func TestReplayGoesByInputAndCountsRepeats(t *testing.T) {
 		assert.ElementsMatch(t, []string{"newNEWfalse", "bBtrue", "aAtrue", "aAtrue", "aAfalse"}, got)
 		assert.EqualValues(t, 6, runs.Load())
 	})
+}
+
+// An event notes when it is decoded, in a way that is safe on one goroutine only.
+type event struct{ text string }
+
+var events []string
+
+func (e *event) UnmarshalText(text []byte) error {
+	e.text, events = string(text), append(events, "decoded")
+	return nil
+}
+
+func TestLargeResultsAreReplayedWholeAndInOrder(t *testing.T) {
+	const size = 1 << 20
+	inputs := []string{"a", "b", "c", "", "d", "e"}
+	inBubble(t, nil, serving(func(_ context.Context, _ call, in string) (map[string][]string, error) {
+		return map[string][]string{"key": {strings.Repeat(in, size)}}, nil
+	}), func(t *testing.T, w *world) {
+		var got []string
+		plain := func(r appmaster.Result[string, map[string][]string]) error {
+			assert.True(t, r.Output["key"][0] == strings.Repeat(r.Input, size), "the result of %q", r.Input)
+			if r.Replayed {
+				got = append(got, r.Input)
+			}
+			return r.Err
+		}
+		w.crashAfter(time.Minute, handling(inputs, plain))
+		w.crashAfter(time.Minute, handling(inputs, plain))
+		assert.Equal(t, inputs, got)
+
+		events = nil
+		w.crashAfter(time.Minute, handling(inputs, func(r appmaster.Result[string, map[string][]*event]) error {
+			assert.Len(t, r.Output["key"][0].text, len(r.Input)*size)
+			events = append(events, "handled")
+			return r.Err
+		}))
+		assert.Equal(t, slices.Repeat([]string{"decoded", "handled"}, len(inputs)), events, "the user's methods take turns")
+	})
+}
+
+// handling runs a pool of the inputs, and then waits.
+func handling[Out any](inputs []string, handle func(appmaster.Result[string, Out]) error) job {
+	return func(ctx context.Context, m *appmaster.Master) error {
+		pool, err := appmaster.NewPool[string, Out](ctx, m, appmaster.PoolOptions{})
+		for i := 0; i < len(inputs) && err == nil; i++ {
+			_, err = pool.Add(inputs[i])
+		}
+		if err == nil {
+			err = pool.Run(ctx, handle)
+		}
+		if err != nil {
+			return err
+		}
+		return sleep(ctx, time.Hour)
+	}
 }
 
 func TestACancelledRunLeavesTheApplicationAndItsWorkersForTheNextAttempt(t *testing.T) {

@@ -19,7 +19,9 @@ const (
 )
 
 func (e *Entry) key() *Key { return (*Key)(e[:]) }
-func (e *Entry) size() int { return int(binary.LittleEndian.Uint32(e[sizeField:])) }
+
+// Size returns the length of the result.
+func (e *Entry) Size() int { return int(binary.LittleEndian.Uint32(e[sizeField:])) }
 
 // entryAt returns the entry with the number i in a row of them.
 func entryAt(entries []byte, i int) *Entry { return (*Entry)(entries[i*entrySize:]) }

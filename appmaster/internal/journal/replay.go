@@ -75,10 +75,10 @@ func (r *Replay) Take(input []byte) (*Entry, error) {
 
 // Result returns an entry's JSON. It must not be called during or after Close.
 func (r *Replay) Result(e *Entry) ([]byte, error) {
-	if e.size() <= maxInline {
-		return e[valueField:][:e.size()], nil
+	if e.Size() <= maxInline {
+		return e[valueField:][:e.Size()], nil
 	}
-	result := make([]byte, e.size())
+	result := make([]byte, e.Size())
 	_, err := r.long.ReadAt(result, int64(binary.LittleEndian.Uint64(e[valueField:])))
 	return result, err
 }
