@@ -46,11 +46,14 @@ func newCache(root *stagingRoot, user string, bounded bool) *cache {
 // place stages s from the cache, after adding it if need be. It reports false
 // if s has to be uploaded in the ordinary way.
 func (c *cache) place(ctx context.Context, s *source) (bool, error) {
-	if _, taken := c.claimed.LoadOrStore(s.digest.sum, true); taken {
-		return false, nil
-	}
 	if _, err := c.root.makePrivate(ctx, c.dir); err != nil {
 		return false, err
+	}
+	if err := s.digest.await(ctx); err != nil {
+		return false, err
+	}
+	if _, taken := c.claimed.LoadOrStore(s.digest.sum, true); taken {
+		return false, nil
 	}
 	dir := path.Join(c.dir, s.digest.sum)
 	entries, err := c.root.ReadDir(ctx, dir)

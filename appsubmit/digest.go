@@ -8,18 +8,45 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"sync"
 
 	"github.com/yarnkit/yarnkit/internal/pace"
 )
 
-// A digest identifies the content of a cached file.
+// A digest identifies the content of a cached file. Its fields are set once await has returned nil.
 type digest struct {
 	sum string // the SHA-256, which names its place in the cache
 	// check notices a change before the upload's end, far more quickly than a second SHA-256 would.
 	check uint32
+
+	err   error
+	ready chan struct{}
 }
 
-func (s *source) computeDigest(ctx context.Context) error {
+// hashAhead starts on the digests of the cached sources, so that they are made while the daemons are asked.
+func hashAhead(ctx context.Context, sources []*source) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var hashing sync.WaitGroup
+	slots := make(chan struct{}, parallelism)
+	for _, s := range sources {
+		if !s.Cached {
+			continue
+		}
+		s.digest = &digest{ready: make(chan struct{})}
+		hashing.Go(func() {
+			slots <- struct{}{}
+			s.digest.err = s.digest.compute(ctx, s)
+			close(s.digest.ready)
+			<-slots
+		})
+	}
+	return func() {
+		cancel()
+		hashing.Wait()
+	}
+}
+
+func (d *digest) compute(ctx context.Context, s *source) error {
 	content, err := s.open()
 	if err != nil {
 		return err
@@ -30,8 +57,17 @@ func (s *source) computeDigest(ctx context.Context) error {
 	if _, err := io.Copy(io.MultiWriter(sum, check), content); err != nil {
 		return cmp.Or(pace.ContextError(ctx), err)
 	}
-	s.digest = digest{hex.EncodeToString(sum.Sum(nil)), check.Sum32()}
+	d.sum, d.check = hex.EncodeToString(sum.Sum(nil)), check.Sum32()
 	return nil
+}
+
+func (d *digest) await(ctx context.Context) error {
+	select {
+	case <-d.ready:
+		return d.err
+	case <-ctx.Done():
+		return pace.ContextError(ctx)
+	}
 }
 
 // verifier fails at the end of content that is not what was hashed, so that

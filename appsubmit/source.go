@@ -24,7 +24,7 @@ type source struct {
 	runsOn     *platform   // set for the executable: what the nodes run
 	stripped   *stripped   // set if only a part of the executable is uploaded
 	masterOnly bool
-	digest     digest // set if it is Cached
+	digest     *digest // set if it is Cached
 	meter      meter
 
 	staged yarn.LocalFile // set by upload or useInPlace

@@ -79,6 +79,8 @@ func (s *submission) run(ctx context.Context) error {
 	if found, err := s.yield(ctx); found || err != nil {
 		return err
 	}
+	stopHashing := hashAhead(ctx, s.sources)
+	defer stopHashing()
 	if err := s.prepare(ctx); err != nil {
 		return err
 	}
@@ -115,7 +117,7 @@ func (s *submission) run(ctx context.Context) error {
 	return s.settle(ctx, report.User)
 }
 
-// prepare does, all at once, the slow steps that change nothing: round trips, and hashing.
+// prepare makes, all at once, the round trips that change nothing.
 func (s *submission) prepare(ctx context.Context) error {
 	var issued client.NewApplication
 	group, ctx := errgroup.WithContext(ctx)
@@ -137,11 +139,8 @@ func (s *submission) prepare(ctx context.Context) error {
 		})
 	}
 	for _, source := range s.sources {
-		switch {
-		case source.inPlace():
+		if source.inPlace() {
 			group.Go(func() error { return s.useInPlace(ctx, source) })
-		case source.Cached:
-			group.Go(func() error { return source.computeDigest(ctx) })
 		}
 	}
 	if err := group.Wait(); err != nil {
