@@ -63,7 +63,7 @@ func submit(ctx context.Context, o *flags.Options, screen *console.Console) (err
 		screen.EndProgress()
 		return screen.Output([]byte(app.ID().String() + "\n"))
 	}
-	return supervise(ctx, rm, app, screen, progress, o.Follow)
+	return supervise(ctx, rm, app, screen, progress, o)
 }
 
 // findCluster never falls back from one kind of cluster to the other: a job
@@ -85,7 +85,7 @@ func findCluster(local bool) (conf *yarnconf.Config, closeCluster func() error, 
 
 // supervise shows the application's progress and output until it ends. If it
 // has to stop sooner, it kills the application.
-func supervise(ctx context.Context, rm *client.Client, app *appsubmit.App, screen *console.Console, progress *console.Progress, follow bool) error {
+func supervise(ctx context.Context, rm *client.Client, app *appsubmit.App, screen *console.Console, progress *console.Progress, o *flags.Options) error {
 	logs, err := applogs.New(rm, applogs.Options{})
 	if err != nil {
 		return abandon(ctx, app, screen, err)
@@ -95,12 +95,12 @@ func supervise(ctx context.Context, rm *client.Client, app *appsubmit.App, scree
 	var failed *appsubmit.FailedError
 	group, groupCtx := errgroup.WithContext(ctx)
 	startOutput := sync.OnceFunc(func() {
-		group.Go(func() error { return screen.PrintOutput(groupCtx, logs, app.ID(), follow) })
+		group.Go(func() error { return screen.PrintOutput(groupCtx, logs, app.ID(), o.Follow) })
 	})
 	onStatus := func(s appsubmit.Status) {
 		progress.OnStatus(s)
 		// To ask for logs any sooner would only slow the node that is starting the ApplicationMaster.
-		if state := s.Report.State; state == yarn.AppRunning || state.Ended() {
+		if state := s.Report.State; !o.NoOutput && (state == yarn.AppRunning || state.Ended()) {
 			startOutput()
 		}
 	}

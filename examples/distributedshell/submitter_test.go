@@ -60,6 +60,16 @@ func TestFailureShowsContainerHostCauseAndStderr(t *testing.T) {
 	require.Regexp(t, `1 of 3 containers failed\n\tnumber 2, container_\w+ on 127[\d.]+, failed \(exit code 7\)\n\t\t92\n(\t\t\d+\n){8}\t\ton \x{FFFD}\[31mfire\n$`, stderr)
 }
 
+func TestNoOutputStillWaitsAndExplainsAFailure(t *testing.T) {
+	stdout, stderr := start(t, "", "-local", "-no_output", "--", "echo", "hello").wait(0)
+	require.Empty(t, stdout)
+	require.Regexp(t, `succeeded: 1 of 1 done in [\d.]+ s\n$`, stderr)
+
+	stdout, stderr = start(t, "", "-local", "-no_output", "-shell_command", "echo hello; echo broken >&2; exit 7").wait(exitFailed)
+	require.Empty(t, stdout)
+	require.Contains(t, stderr, "(exit code 7)\n\t\tbroken\n")
+}
+
 func TestFollowStreamsLinesAndInterruptCleansUp(t *testing.T) {
 	cluster := yarntest.Start(t, yarntest.Options{})
 	s := start(t, cluster.ConfigDir(), "-follow", "-shell_command", "echo early; sleep 600")

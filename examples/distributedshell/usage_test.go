@@ -19,6 +19,7 @@ func TestBadCommandLinesAreRefusedByName(t *testing.T) {
 		"-priority 9999999999 true":            "-priority: value out of range",
 		"-timeout 5s true":                     "-timeout: invalid syntax",
 		"-local -detach true":                  "-detach cannot go with -local",
+		"-follow -no_output true":              "-no_output cannot go with -follow",
 		"-follow -detach true":                 "-detach cannot go with -follow",
 		"-keytab k true":                       "-principal and -keytab go together",
 		"-container_type fast true":            "GUARANTEED or OPPORTUNISTIC",

@@ -35,8 +35,8 @@ type Options struct {
 	Spec appsubmit.Spec
 	Job  job.Job
 
-	Local, Detach, Follow bool
-	Timeout               time.Duration
+	Local, Detach, Follow, NoOutput bool
+	Timeout                         time.Duration
 
 	command commandFlags
 	sizes   sizeFlags
@@ -89,6 +89,7 @@ func (o *Options) register(flags *flag.FlagSet) {
 	flags.BoolVar(&o.Local, "local", false, "run on an embedded cluster on this machine, which needs no Hadoop")
 	flags.BoolVar(&o.Detach, "detach", false, "print the application id and leave the application running")
 	flags.BoolVar(&o.Follow, "follow", false, "print lines as they come, each after its container's id")
+	flags.BoolVar(&o.NoOutput, "no_output", false, "leave what the containers print in their logs, as Java's DistributedShell does")
 	flags.BoolFunc("debug", "log what the submitter and the ApplicationMaster do", func(text string) error {
 		on, err := strconv.ParseBool(text)
 		if on {
@@ -133,6 +134,9 @@ func (o *Options) check() error {
 	}
 	if o.Detach && o.Follow {
 		return errors.New("-detach cannot go with -follow")
+	}
+	if o.NoOutput && o.Follow {
+		return errors.New("-no_output cannot go with -follow")
 	}
 	if o.Detach {
 		o.Spec.Lifetime = o.Timeout // nobody stays to watch the clock, so the ResourceManager does
