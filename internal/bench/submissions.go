@@ -60,6 +60,7 @@ func oneContainer(prefix string) func(*bench) ([]row, error) {
 		shell := b.shell("", 1)
 		return b.against(shell.java, 2,
 			entrant{prefix + "1 container, a new binary", b.rebuilt(shell.yarnkit), processMeasures},
+			entrant{prefix + "1 container, a new binary, `-no_output`", b.rebuilt(withoutOutput(shell.yarnkit)), timeOnly},
 			entrant{prefix + "1 container, the floor for a new binary", b.yarnkit(floorPackage, "-stage"), timeOnly},
 			entrant{prefix + "1 container, the same binary again", shell.yarnkit, timeOnly},
 			entrant{prefix + "1 container, `yarnkit run`", b.yarnkit(cliPackage, "run", "--", "true"), timeOnly},
@@ -71,6 +72,7 @@ func tenContainers(b *bench) ([]row, error) {
 	shell := b.shell("", 10)
 	return b.against(shell.java, 2,
 		entrant{"10 containers", shell.yarnkit, processMeasures},
+		entrant{"10 containers, `-no_output`", withoutOutput(shell.yarnkit), timeOnly},
 		entrant{"10 containers, the floor", b.floor(10, 1), timeOnly})
 }
 
@@ -115,6 +117,17 @@ func manyTasks(tasks int) func(*bench) ([]row, error) {
 // floor is the least that Hadoop takes to run "true" a number of times in each of some containers.
 func (b *bench) floor(containers, times int) command {
 	return b.yarnkit(floorPackage, "-containers", strconv.Itoa(containers), "-times", strconv.Itoa(times))
+}
+
+// withoutOutput has the sample do only what Java's does, which leaves the containers' output on the nodes.
+func withoutOutput(sample command) command {
+	return func() (*exec.Cmd, error) {
+		cmd, err := sample()
+		if err == nil {
+			cmd.Args = append(cmd.Args, "-no_output")
+		}
+		return cmd, err
+	}
 }
 
 // rebuilt runs a copy of the program with another build id each time, which no cache has seen.
