@@ -22,6 +22,8 @@ const (
 	footerSize = 4 + markSize
 	// maxIndex holds about a million logs of one node.
 	maxIndex = 64 << 20
+	// maxIndexParts bounds memory, since a part can take less room in the file than once read.
+	maxIndexParts = 8 << 20
 
 	// progressSuffix ends the name of the file in which a node notes, before a rolling
 	// upload, how much of its IFile is complete. Despite its name it holds no checksum.

@@ -139,15 +139,38 @@ func TestTransfers(t *testing.T) {
 	}
 }
 
+// list starts an object that holds what follows, up to an end tag. It takes the first two handles.
+const list = "\x73\x72\x00\x01C12345678\x03\x00\x00\x78\x70"
+
 func TestStreamsThatDescribeEndlessTrees(t *testing.T) {
-	const list = "\x73\x72\x00\x01C12345678\x03\x00\x00\x78\x70"
 	for stream, want := range map[string]string{
 		strings.Repeat(list, 1000):                                  "too deep",
 		list + "\x71\x00\x7e\x00\x01\x78":                           "refers to", // a list that holds itself
 		"\x72\x00\x01C12345678\x02\x00\x00\x78\x71\x00\x7e\x00\x00": "refers to", // a class that is its own parent
 	} {
-		_, err := deserialize([]byte(streamHeader + stream))
+		_, err := deserialize([]byte(streamHeader+stream), maxIndexParts)
 		require.ErrorContains(t, err, want)
+	}
+}
+
+func TestEveryPartOfTheTreeCountsTowardsItsLimit(t *testing.T) {
+	const (
+		class      = "\x72\x00\x01C12345678\x02"
+		fieldless  = class + "\x00\x00\x78"
+		firstClass = "\x71\x00\x7e\x00\x02"
+	)
+	withFields := class + "\x00\x64" + strings.Repeat("B\x00\x01f", 100) + "\x78\x70"
+	for parts, items := range map[string]string{
+		"strings":           strings.Repeat("\x74\x00\x00", 2000),
+		"fields of classes": strings.Repeat(withFields, 20),
+		"fields of objects": withFields + strings.Repeat("\x73"+firstClass+strings.Repeat("b", 100), 20),
+		"inherited layouts": strings.Repeat(fieldless, 20) + "\x70" + strings.Repeat(fieldless+firstClass, 100),
+	} {
+		stream := []byte(streamHeader + list + items + "\x78")
+		_, err := deserialize(stream, 3000)
+		require.NoError(t, err, parts)
+		_, err = deserialize(stream, 1000)
+		require.ErrorContains(t, err, "is too large", parts)
 	}
 }
 

@@ -24,7 +24,7 @@ type entry struct {
 // parseIndex reads a serialized IndexedLogsMeta. That holds a list of uploads, and each
 // upload a map from container ids to lists of logs.
 func parseIndex(serialized []byte) (index, error) {
-	root, err := deserialize(serialized)
+	root, err := deserialize(serialized, maxIndexParts)
 	if err != nil {
 		return index{}, fmt.Errorf("%w: its index %w", logfile.ErrCorrupt, err)
 	}

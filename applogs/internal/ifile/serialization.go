@@ -17,8 +17,6 @@ const (
 	firstHandle = 0x7e0000
 	// maxDepth bounds both nesting and inheritance. An index needs 7.
 	maxDepth = 32
-	// maxValues bounds memory, since a value can take less room in the stream than in the tree.
-	maxValues = 8 << 20
 
 	tagNull      = 0x70
 	tagReference = 0x71
@@ -73,13 +71,15 @@ type decoder struct {
 	rest []byte
 	// handles holds what references may name. Objects stay null there: an index shares
 	// none, and shared ones could make a small stream describe a huge tree.
-	handles       []*value
-	depth, values int
-	err           error
+	handles []*value
+	depth   int
+	room    int // how many more parts the tree may have
+	err     error
 }
 
-func deserialize(stream []byte) (*value, error) {
-	d := &decoder{rest: stream}
+// deserialize refuses a stream whose tree has more than maxParts values, fields and layouts.
+func deserialize(stream []byte, maxParts int) (*value, error) {
+	d := &decoder{rest: stream, room: maxParts}
 	if string(d.take(len(streamHeader))) != streamHeader {
 		return nil, errors.New("is not a serialized Java object")
 	}
@@ -93,6 +93,13 @@ func (d *decoder) fail(format string, args ...any) *value {
 	}
 	d.rest = nil
 	return null
+}
+
+// grow counts parts that the tree is about to keep.
+func (d *decoder) grow(parts int) {
+	if d.room -= parts; d.room < 0 {
+		d.fail("is too large")
+	}
 }
 
 func (d *decoder) take(n int) (data []byte) {
@@ -122,9 +129,10 @@ func (d *decoder) newHandle() int {
 func (d *decoder) value() *value {
 	d.depth++
 	defer func() { d.depth-- }()
-	if d.values++; d.depth > maxDepth || d.values > maxValues {
-		return d.fail("is too deep or too large")
+	if d.depth > maxDepth {
+		return d.fail("is too deep")
 	}
+	d.grow(1)
 	switch tag := d.number(1); tag {
 	case tagNull:
 		return null
@@ -163,6 +171,7 @@ func (d *decoder) class() *value {
 		if primitiveSizes[field.code] == 0 {
 			d.value() // the name of its class
 		}
+		d.grow(1)
 		own.fields = append(own.fields, field)
 	}
 	d.items() // annotations
@@ -170,6 +179,7 @@ func (d *decoder) class() *value {
 	if len(parent.layouts) >= maxDepth {
 		return d.fail("has a class with too many ancestors")
 	}
+	d.grow(len(parent.layouts))
 	class := &value{kind: kindClass, layouts: append(slices.Clip(parent.layouts), own)}
 	d.handles[handle] = class
 	return class
@@ -188,7 +198,7 @@ func (d *decoder) object() *value {
 				return null
 			}
 			if size := primitiveSizes[field.code]; size > 0 {
-				d.values++
+				d.grow(1)
 				object.fields[field.name] = &value{kind: kindNumber, number: d.number(size)}
 			} else {
 				object.fields[field.name] = d.value()
