@@ -116,7 +116,10 @@ func (h *FS) tryEach(ctx context.Context, op *operation, req web.Request) (*http
 			op.unanswered = true
 			err = fmt.Errorf("%w (the NameNode's web address, from %s)", err, node.source)
 		}
-		if isNotReady(err) || unreachable != nil && len(h.nameNodes) > 1 {
+		var refusal *web.StatusError
+		lostBehindRouter := errors.As(err, &refusal) && phrase.NoNameNodeAnswered.MatchString(refusal.Message)
+		op.unanswered = op.unanswered || lostBehindRouter
+		if isNotReady(err) || lostBehindRouter || unreachable != nil && len(h.nameNodes) > 1 {
 			failures = append(failures, err)
 			continue
 		}

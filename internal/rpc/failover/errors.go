@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/yarnkit/yarnkit/internal/rpc"
+	"github.com/yarnkit/yarnkit/internal/wire/phrase"
 	"github.com/yarnkit/yarnkit/yarn"
 )
 
@@ -48,8 +49,8 @@ type failureKind int
 const (
 	final   failureKind = iota
 	broken              // the connection failed
-	standby             // not applied; ask another daemon of the set
-	busy                // not applied; ask the same daemon later
+	standby             // ask another daemon of the set
+	busy                // ask the same daemon later
 )
 
 func classify(err error) failureKind {
@@ -60,12 +61,21 @@ func classify(err error) failureKind {
 		case "RetriableException", "NMNotYetReadyException", "SafeModeException":
 			return busy
 		}
+		if lostBehindRouter(err) || phrase.UnknownBlockPool.MatchString(remote.Message) {
+			return busy
+		}
 		return final
 	}
 	if _, ok := errors.AsType[*rpc.NetworkError](err); ok {
 		return broken
 	}
 	return final
+}
+
+// lostBehindRouter reports whether a Router passed a call on, and got no answer.
+func lostBehindRouter(err error) bool {
+	remote, ok := errors.AsType[*yarn.RemoteError](err)
+	return ok && phrase.NoNameNodeAnswered.MatchString(remote.Message)
 }
 
 func isRemote(err error) bool {

@@ -95,7 +95,7 @@ func (c *Channel) try(ctx context.Context, k *call) (err error) {
 	if err == nil {
 		return nil
 	}
-	if sent && !isRemote(err) {
+	if sent && !isRemote(err) || lostBehindRouter(err) {
 		k.maybeApplied = true
 	}
 	if kind := classify(err); ctx.Err() == nil && (kind == broken || kind == standby) {

@@ -110,6 +110,33 @@ func TestSafeModeIsWaitedForWithinTheBudget(t *testing.T) {
 	})
 }
 
+func TestARouterIsWaitedForUntilItHearsFromItsNameNodes(t *testing.T) {
+	for _, test := range []struct {
+		class, message      string
+		waits, maybeApplied bool
+	}{
+		{"java.net.ConnectException", "No namenode available to invoke rename2 [/a, /b] in [] from router:8888", true, true},
+		{"java.io.IOException", "Cannot locate a registered namenode for BP-1-10.0.0.1-1700000000000 from router:8888", true, false},
+		{"java.io.IOException", "Cannot locate a registered namenode for mistyped from router:8888", false, false},
+		{"java.io.FileNotFoundException", "File does not exist: /No namenode available to invoke it", false, false},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			hears := time.Now().Add(90 * time.Second)
+			c := newRig(t).nameNodes(func(_ context.Context, _, method string) error {
+				if method == "rename2" && time.Now().Before(hears) {
+					return &yarn.RemoteError{Class: test.class, Message: test.message}
+				}
+				return nil
+			})
+			err := invoke(t.Context(), c, "rename2")
+			assert.ErrorContains(t, err, test.message)
+			assert.Equal(t, test.maybeApplied, MaybeApplied(err), test.message)
+			assert.Equal(t, test.waits, GaveUp(err), test.message)
+			assert.Equal(t, test.waits, invoke(t.Context(), c, "rename2") == nil, test.message)
+		})
+	}
+}
+
 func TestARepeatOnANewConnectionHasTheFirstCopysID(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t)

@@ -7,14 +7,15 @@ import (
 	"errors"
 	"maps"
 	"path/filepath"
+	"strconv"
 )
 
 //go:embed testdata/RouterSecrets.java
 var routerSecrets string
 
 // StartHDFSRouter starts a Router in front of [NameService]. Call it last in [Options.Prepare], with
-// the KDC if the cluster has one; the Router is then yarn/HOST. It does not wait, and the Router
-// refuses calls until it has found the active NameNode.
+// the KDC if the cluster has one; the Router is then yarn/HOST, and has no web server. It does not
+// wait, and the Router refuses calls until it has found the active NameNode.
 func StartHDFSRouter(c *Cluster, kdc *KDC) (*Daemon, error) {
 	own, ownErr := Jar(toolsVersion, "hadoop-hdfs-rbf")
 	balance, balanceErr := Jar(toolsVersion, "hadoop-federation-balance")
@@ -24,13 +25,15 @@ func StartHDFSRouter(c *Cluster, kdc *KDC) (*Daemon, error) {
 	const federation = "org.apache.hadoop.hdfs.server.federation."
 	d := c.newDaemon("hdfs-router", c.Host, federation+"router.DFSRouter", "Router RPC up at")
 	d.release, d.Jars = toolsVersion, []string{own, balance}
+	d.addWebFolders("router")
 	settings := Settings{
 		"rpc-address":                  d.Address,
 		"admin-address":                FreeAddress(c.Host),
 		"default.nameserviceId":        NameService,
 		"monitor.namenode":             NameService + ".nn1," + NameService + ".nn2",
 		"monitor.localnamenode.enable": "false",
-		"http.enable":                  "false",
+		"http.enable":                  strconv.FormatBool(kdc == nil),
+		"http-address":                 d.WebAddress,
 		"safemode.enable":              "false",
 		"heartbeat.interval":           "1000",
 		"cache.ttl":                    "1000",

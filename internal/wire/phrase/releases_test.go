@@ -60,7 +60,9 @@ func classesOf(t *testing.T, release string) (classes []byte) {
 	require.NoError(t, err)
 	jars, err := filepath.Glob(filepath.Join(dir, "hadoop-*-"+release+".jar"))
 	require.NoError(t, err)
-	for _, jar := range jars {
+	router, err := hadoop.Jar(min(release, "3.4.2"), "hadoop-hdfs-rbf") // Maven has no later Router.
+	require.NoError(t, err)
+	for _, jar := range append(jars, router) {
 		archive, err := zip.OpenReader(jar)
 		require.NoError(t, err)
 		for _, file := range archive.File {

@@ -5,6 +5,7 @@ package hdfs
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -59,6 +60,43 @@ func TestLargeAndRouted(t *testing.T) {
 		c.Network.LoseReply("rename2")
 		assert.NoError(t, c.FS.(hadoopfs.RenameFS).Rename(c.Ctx, "/routed/create", "/routed/moved"))
 		assert.Zero(t, c.Network.PendingLosses())
+	})
+
+	t.Run("a Router that has lost its NameNodes", func(t *testing.T) {
+		c := hdfsrig.Open(t, cluster, nil, throughRouter)
+		overHTTP := hdfsrig.Open(t, cluster, nil, settings{"fs.defaultFS": "webhdfs://" + router.WebAddress})
+		awaitRouter(t, overHTTP)
+		const size = 64 * mb // more than the client holds back, so the block has been granted by the end
+		sent, killed := make(chan struct{}), make(chan struct{})
+		var writers errgroup.Group
+		var hash string
+		writers.Go(func() (err error) {
+			hash, err = c.TryWrite("/routed/outage", size, fault(size, func() { close(sent); <-killed }))
+			return err
+		})
+		select {
+		case <-sent:
+		case <-c.Ctx.Done():
+			require.FailNow(t, "the content was not sent", "%v", writers.Wait())
+		}
+		for _, nn := range cluster.NameNodes {
+			nn.Kill(t)
+		}
+		before := len(router.Log())
+		close(killed)
+		writers.Go(func() error { return overHTTP.MkdirAll(c.Ctx, "/routed/folder", 0o755) })
+		// The Router words its refusal another way once it has noticed, and the write must meet both.
+		assert.Eventually(t, func() bool {
+			return strings.Contains(router.Log()[before:], "Cannot locate a registered namenode for BP-")
+		}, time.Minute, 200*time.Millisecond)
+		for _, nn := range cluster.NameNodes {
+			nn.Start(t)
+		}
+		cluster.ActivateNameNode(t, cluster.NameNodes[0])
+		require.NoError(t, writers.Wait())
+		assert.Equal(t, hash, c.Hash("/routed/outage"))
+		_, err := c.Stat(c.Ctx, "/routed/folder")
+		assert.NoError(t, err)
 	})
 
 	t.Run("a gigabyte through a failover and a death", func(t *testing.T) {
