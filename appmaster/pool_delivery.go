@@ -69,7 +69,7 @@ func (p *pool) deliver(ctx context.Context, tasks []*task, d decoder) error {
 	var ahead delivery
 	for i, t := range tasks {
 		if ctx.Err() != nil || p.life.Err() != nil {
-			break
+			return nil //nolint:nilerr // The caller's loop sees the end too, and reports its cause.
 		}
 		var current delivery
 		switch {
